@@ -1,0 +1,1 @@
+"""Sweeps of the games through Dask into Parquet."""

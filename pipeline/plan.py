@@ -1,0 +1,150 @@
+"""What a game tells the rest of the pipeline. `execution/` and `store/` know games only by this.
+
+A config's section becomes *partitions*. A partition is computed in *parts*, and part 3 is the file
+`part-00003.parquet` in each of the partition's tables. A part is computed in *stages* of *tasks*:
+
+    [truel]   -> truel/firing=fixed/air=allowed -> a part for each block of points -> one task
+    [bidding] -> bidding/.../cards=11           -> one part -> a stage for each layer
+                                                            -> a task for each block of prize sets
+
+The partition is the unit of identity, the part is the unit of resuming, and the task is the unit
+of work. All three follow from the config alone, never from the workers or the time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pyarrow as pa
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table's one description, for the writer, for `query`'s listing and for the docs."""
+
+    name: str
+    description: str
+    keys: pa.Schema
+    """The partition keys, which stand in the path only."""
+    columns: pa.Schema
+    """What every file holds. Each field, and each key, has a `description` in its metadata."""
+    computed: tuple[str, ...] = ()
+    """Float columns that seldom repeat, written with byte-stream split and no dictionary."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What a partition will take, known without building it."""
+
+    rows: int
+    tasks: int
+    core_seconds: float
+    disk: int
+    """Bytes of finished files."""
+    task_memory: int
+    """Bytes that its largest task needs while it runs."""
+    held_memory: int = 0
+    """Bytes that the workers hold between stages, all together, at the peak."""
+    checkpoint_disk: int = 0
+    """Bytes of checkpoints at the peak."""
+
+
+class Checkpoints(Protocol):
+    """Named arrays that belong to one unfinished part, and go when it is published."""
+
+    def save(self, name: str, array: np.ndarray) -> None:
+        """Store the array whole or not at all. Saving a name twice is harmless."""
+
+    def load(self, name: str) -> np.ndarray:
+        """Read it back. One that is damaged or missing is an error, never a wrong array."""
+
+    def names(self) -> set[str]: ...
+
+    def remove(self, names: Sequence[str]) -> None: ...
+
+
+class Workspace(Protocol):
+    """One part's place in the run's folder. It is small, and travels to the workers."""
+
+    @property
+    def checkpoints(self) -> Checkpoints: ...
+
+    def publish(self, rows: Mapping[str, pa.Table]) -> None:
+        """Write the part's file in each of the partition's tables, given by name, and finish it."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """A call for a worker: `run(workspace, *results)`, with the results of the tasks it needs."""
+
+    name: str
+    """Unique in its part. With the partition's name it tells a user what failed."""
+    run: Callable[..., Any]
+    """Picklable, small, and harmless to call twice."""
+    core_seconds: float
+    """Its share of the estimate. Progress is counted in these."""
+    needs: tuple[str, ...] = ()
+    """Names of tasks in the stage before."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """One of `verify`'s checks on one table's file."""
+
+    table: str
+    name: str
+    failure: str | None = None
+
+
+class Partition(Protocol):
+    """An immutable, picklable description of rows to compute. It holds ranges, not data."""
+
+    @property
+    def name(self) -> str:
+        """Unique in a run, such as `truel/firing=fixed/air=allowed`."""
+
+    @property
+    def keys(self) -> Mapping[str, str | int]: ...
+
+    @property
+    def tables(self) -> Sequence[Table]: ...
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """Its identity, as JSON: a config section whose plan holds this very partition.
+
+        Configs that give the same rows give equal settings.
+        """
+
+    @property
+    def version(self) -> int:
+        """Raised whenever the solver's results, or their split into parts, change."""
+
+    @property
+    def parts(self) -> int: ...
+
+    def estimate(self) -> Estimate:
+        """Quick for any size. The core seconds are those of all its tasks together."""
+
+    def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
+        """The work left to do on a part. A task of the last stage publishes it.
+
+        This runs on the client, and is asked for a stage only once the one before has finished.
+        A stage's results are dropped when the next has finished.
+        """
+
+    def check(self, part: int, rows: Mapping[str, pa.Table]) -> Iterator[Check]:
+        """Hold a part's files against the game's laws and its exact solver."""
+
+
+class Game(Protocol):
+    """A module of `pipeline.sweeps`, named after its config section."""
+
+    TABLES: Sequence[Table]
+
+    def plan(self, section: Mapping[str, Any]) -> Sequence[Partition]:
+        """Check a section, raising `InputError`, and list its partitions. Quick for any size."""
