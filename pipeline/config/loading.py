@@ -1,0 +1,82 @@
+"""A preset, a file or a dict, with its `--set` overrides, becomes a `Config`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pipeline.config import catalog
+from pipeline.config.overrides import apply_override
+from pipeline.config.toml import parse_toml, read_text
+from pipeline.config.values import plain_data
+from pipeline.plan import Partition
+from pipeline.sweeps import GAMES
+from solvers.errors import InputError
+from solvers.numbers import quoted, unknown
+
+Source = str | os.PathLike[str] | Mapping[str, Any]
+
+_UNNAMED = "sweep"
+
+
+@dataclass(frozen=True)
+class Config:
+    name: str
+    """Safe as the name of one folder."""
+    sections: Mapping[str, Any]
+    """The games' sections as the user gave them, as JSON."""
+    partitions: Sequence[Partition]
+    cluster: Mapping[str, Any] | None = None
+    """The `[cluster]` section, unchecked. It is no part of what identifies the results."""
+
+
+def load(source: Source, overrides: Sequence[str] = ()) -> Config:
+    """Read and check a preset's name, a file's path or a dict. Raises `InputError`."""
+    name, document = _read(source)
+    sections = plain_data(document)
+    for override in [overrides] if isinstance(overrides, str) else overrides:
+        apply_override(sections, override)
+    name = _checked_name(sections.pop("name", name))
+    _check_outline(sections)
+    cluster = sections.pop("cluster", None)
+    games = [game for game in GAMES if game in sections]
+    partitions = [partition for game in games for partition in GAMES[game].plan(sections[game])]
+    return Config(name, sections, tuple(partitions), cluster)
+
+
+def _read(source: Source) -> tuple[str, Mapping[str, Any]]:
+    if isinstance(source, Mapping):
+        return _UNNAMED, source
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"{quoted(source)} is no config: give a preset's name, a path or a dict")
+    path = Path(os.path.expanduser(source))
+    if isinstance(source, str) and not os.path.isfile(path):
+        if preset := catalog.find(source):
+            return preset, parse_toml(catalog.preset_text(preset), preset)
+        if not os.path.exists(path) and os.sep not in source:
+            raise unknown("config file or preset", source, catalog.presets())
+    name = path.stem if path.stem.strip(". ") else _UNNAMED
+    return name, parse_toml(read_text(path), str(path))
+
+
+def _checked_name(name: object) -> str:
+    text = str(name).strip()
+    if not isinstance(name, str | int) or not text.strip(".") or {"/", "\0"} & set(text):
+        raise InputError(f"name: {quoted(name)} cannot name a folder: give text with no slash")
+    return text
+
+
+def _check_outline(sections: Mapping[str, Any]) -> None:
+    known = [*GAMES, "cluster"]
+    headings = " or ".join(f"[{game}]" for game in GAMES)
+    for key, section in sections.items():
+        if isinstance(section, dict):
+            if key not in known:
+                raise unknown("section", key, known)
+        elif key in known:
+            raise InputError(f"{key} must be one section of keys, under the line [{key}]")
+        else:
+            raise InputError(f"the key {quoted(key)} is in no section: put it under {headings}")
+    if not any(game in sections for game in GAMES):
+        raise InputError(f"the config has nothing to sweep: add a {headings} section")

@@ -1,0 +1,72 @@
+"""`--set truel.air=forbidden`: one change to a config, typed in a shell."""
+
+import json
+import re
+from typing import Any
+
+from pipeline.config.toml import parse_toml
+from pipeline.config.values import plain_data, plain_key
+from solvers.errors import InputError
+from solvers.numbers import quoted
+
+# A quoted string, or a run of anything but TOML's punctuation with the `=` that may follow it.
+_TOKEN = re.compile(r"""("[^"]*"|'[^']*')|([^\s\[\]{},="'][^\[\]{},="']*)(=?)""")
+_INSTEAD_OF = {"step": "count", "count": "step"}
+
+
+def apply_override(config: dict[str, Any], override: str) -> None:
+    """Set one key in place. `bidding=false` drops a whole section."""
+    dotted, equals, text = override.partition("=")
+    *parents, key = path = [plain_key(part) for part in dotted.split(".")]
+    if not (equals and all(path) and text.strip()):
+        raise InputError(
+            f"--set {quoted(override)}: write section.key=value, as in truel.air=forbidden"
+        )
+    value = _value(text.strip(), commas_separate=path[0] not in ("cluster", "name"))
+    if not parents and value is False and key in config:
+        del config[key]
+        return
+    table = config
+    for parent in parents:
+        table = table.setdefault(parent, {})
+        if not isinstance(table, dict):
+            raise InputError(
+                f"--set {quoted(override)}: {quoted(parent)} has no keys here, so set it whole"
+            )
+    table.pop(_INSTEAD_OF.get(key, key), None)
+    table[key] = plain_data(value, len(path))
+
+
+def _value(text: str, commas_separate: bool) -> Any:
+    """A TOML value, but words and fractions need no quotes, since shells strip them."""
+    if text[0] not in "[{":
+        # A lone 0,5 stays text, for the parser of numbers to call ambiguous.
+        if commas_separate and "," in text and not re.fullmatch(r"-?\d+,\d+%?|\"[^\"]*\"", text):
+            return _value(f"[{text}]", commas_separate)
+        return _scalar(text)
+    try:
+        return _toml_value(_TOKEN.sub(_quote_if_bare, text))
+    except InputError:
+        raise InputError(
+            f"--set cannot read {quoted(text)}: write a list as [0.5, 1] "
+            "and a range as {from=0, to=1, step=0.1}"
+        ) from None
+
+
+def _scalar(text: str) -> Any:
+    try:
+        return text if "#" in text else _toml_value(text)
+    except InputError:
+        return text
+
+
+def _quote_if_bare(token: re.Match[str]) -> str:
+    in_quotes, bare, names_a_key = token.groups()
+    if in_quotes or names_a_key:
+        return token[0]
+    value = _scalar(bare.strip())
+    return bare if isinstance(value, int | float) else json.dumps(bare.strip(), ensure_ascii=False)
+
+
+def _toml_value(text: str) -> Any:
+    return parse_toml("value = " + re.sub(r"[\r\n]", " ", text), "--set")["value"]

@@ -1,0 +1,57 @@
+"""The base of a config's sections. Its errors name the key, and the nearest right one.
+
+class Settings(Section):
+    cards: Annotated[Axis, read_by(whole_axis, least=1)]
+    ties: Annotated[tuple[Ties, ...], read_by(word_axis, words=Ties)] = (Ties.DISCARD,)
+    ranges: Switch = True
+
+settings = Settings.read("bidding", section)
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError, model_validator
+
+from solvers.errors import InputError
+from solvers.numbers import parse_switch, quoted, unknown
+
+
+def read_by(parse: Callable[..., Any], **options: Any) -> PlainValidator:
+    """Mark a field as read by `parse(value, **options)`, which raises `InputError`."""
+    return PlainValidator(lambda value: parse(value, **options))
+
+
+Switch = Annotated[bool, read_by(parse_switch)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True)
+
+    @classmethod
+    def read(cls, name: str, section: Mapping[str, Any]) -> Self:
+        """Check the section called `name`, raising `InputError` for its first fault."""
+        try:
+            return cls.model_validate(section)
+        except ValidationError as error:
+            raise InputError(_message(name, error.errors()[0])) from None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _know_every_key(cls, section: Any) -> Any:
+        known = [field.alias or key for key, field in cls.model_fields.items()]
+        if not isinstance(section, Mapping):
+            raise InputError(f"{quoted(section)} is no table: give the keys {', '.join(known)}")
+        for key in section:
+            if key not in known:
+                raise unknown("key", key, known)
+        return section
+
+
+def _message(name: str, fault: Mapping[str, Any]) -> str:
+    place = ".".join([name, *map(str, fault["loc"])])
+    if fault["type"] == "missing":
+        return f"{place} is missing: add it to the config"
+    if fault["type"] == "value_error":
+        return f"{place}: {fault['ctx']['error']}"
+    return f"{place}: {quoted(fault['input'])} will not do. {fault['msg']}"

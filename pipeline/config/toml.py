@@ -1,0 +1,94 @@
+"""TOML as editors save it, with errors that show the line and the likely cure."""
+
+import codecs
+import re
+import tomllib
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any
+
+from solvers.errors import InputError
+from solvers.numbers import quoted
+
+_LARGEST_FILE = 16 * 2**20
+
+# UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_ODD_SPACES = str.maketrans(
+    dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}", " ")
+    | dict.fromkeys("\N{ZERO WIDTH NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\x1a", "")
+)
+_CURES = {
+    r"[\u2018\u2019\u201c\u201d\u201e]": 'use straight quotes (") in place of curly ones',
+    r"=\s*-?\d+,\d": "write a decimal with a point, not a comma, and a list in [brackets]",
+    r"\d\s*/\s*\d|\d\s*%": 'put a fraction or a percentage in quotes, as in "1/3" or "30%"',
+    r"[=\[,]\s*-?\.\d": "write a digit before the point, as in 0.5",
+    r"\b(True|False|TRUE|FALSE)\b": "write true and false in lower case",
+    r";": "separate a list's values with commas, and start a comment with #",
+    r"^\s*\w+\s*:": "write key = value",
+    r"=\s*\[?\s*[A-Za-z]": 'put words in quotes, as in air = "allowed"',
+}
+
+
+def read_text(path: Path) -> str:
+    """A file's text, in whichever encoding it was saved."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(_LARGEST_FILE + 1)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(
+            f"cannot read the config {path}: {cause}. Give a TOML file or a preset's name"
+        ) from None
+    if len(data) > _LARGEST_FILE:
+        raise InputError(f"{path} is too large to be a config: give a TOML file")
+    text = _decode(data)
+    if "\0" in text:
+        raise InputError(f"{path} is not text: save the config as plain text, in TOML")
+    return text
+
+
+def parse_toml(text: str, origin: str) -> dict[str, Any]:
+    text = re.sub(r"\r+\n?", "\n", text.translate(_ODD_SPACES))
+    try:
+        return tomllib.loads(text, parse_float=_float_or_text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{origin} is not valid TOML: {error}{_advice(text, error)}") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{origin} holds a number too long or lists nested too deep") from None
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in _MARKS.items():
+        if data.startswith(mark):
+            return data.decode(encoding, errors="replace")
+    if b"\0" in data[:2]:
+        return data.decode("utf-16-be" if data[0] == 0 else "utf-16-le", errors="replace")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def _float_or_text(text: str) -> float | str:
+    """Keep the text where a double would change the number, as it would 1e-999."""
+    try:
+        return float(text) if Decimal(repr(float(text))) == Decimal(text) else text
+    except InvalidOperation:
+        return text
+
+
+def _advice(text: str, error: tomllib.TOMLDecodeError) -> str:
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+    shown = f", in {quoted(line.strip())}"
+    if re.search("overwrite|twice|Duplicate", str(error)):
+        return f"{shown}: give each key and section once"
+    unquoted = re.sub(r'"[^"]*"|#.*', '""', line[:500])
+    cure = next((cure for sign, cure in _CURES.items() if re.search(sign, unquoted)), None)
+    return f"{shown}: {cure}" if cure else shown

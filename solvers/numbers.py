@@ -1,0 +1,131 @@
+"""One number, word or switch, as people type it. Numbers come out exact, or not at all."""
+
+import difflib
+import numbers
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+from enum import StrEnum
+from fractions import Fraction
+from typing import TypeVar
+
+from solvers.errors import InputError
+
+E = TypeVar("E", bound=StrEnum)
+
+# Exact arithmetic on anything longer or larger than this could run for hours.
+_LONGEST = 1000
+_LARGEST_EXPONENT = 400
+
+_DECIMAL = re.compile(r"[+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e(?P<exponent>[+-]?\d+))?", re.ASCII)
+_LOOKALIKES = str.maketrans({"\N{MINUS SIGN}": "-", "\N{FRACTION SLASH}": "/"})
+_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def parse_number(value: object) -> Fraction:
+    """Read `0.3`, `"1/3"` or `"30%"`. A float means the decimal that it prints as."""
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        number = Fraction(int(value.numerator), int(value.denominator))
+        if max(abs(number.numerator), number.denominator) > 10 ** (_LONGEST + _LARGEST_EXPONENT):
+            raise InputError("a number has too many digits: round it")
+        return number
+    if not isinstance(value, str | numbers.Real | Decimal) or isinstance(value, bool):
+        raise _not_a_number(value)
+    text = str(value).translate(_LOOKALIKES).strip().lower()
+    if len(text) > _LONGEST:
+        raise InputError(f"{quoted(value)} is too long for a number: round it")
+    if text.endswith("%"):
+        return _ratio(text[:-1], value) / 100
+    return _ratio(text, value)
+
+
+def parse_chance(value: object) -> Fraction:
+    """Read a number from 0 to 1."""
+    chance = parse_number(value)
+    if 0 <= chance <= 1:
+        return chance
+    cure = "give one from 0 to 1"
+    if 1 < chance <= 100 and "%" not in str(value):
+        cure += f', or "{spell(chance)}%" for a percentage, and write decimals with a point'
+    raise InputError(f"{quoted(value)} is not a chance: {cure}")
+
+
+def parse_whole(value: object, least: int | None = None, most: int | None = None) -> int:
+    """Read a whole number, within bounds where they are given."""
+    number = parse_number(value)
+    if number.denominator != 1:
+        raise InputError(f"{quoted(value)} is not a whole number")
+    if least is not None and number < least:
+        raise InputError(f"{quoted(value)} is too small: the least is {least}")
+    if most is not None and number > most:
+        raise InputError(f"{quoted(value)} is too large: the most is {most:,}")
+    return int(number)
+
+
+def parse_word(value: object, words: type[E]) -> E:
+    """Read a member of an enum, in any letter case."""
+    for word in words:
+        if isinstance(value, str) and _plain(value) == _plain(word):
+            return word
+    raise unknown("value", value, words)
+
+
+def parse_switch(value: object) -> bool:
+    """Read `true` or `false`, or `yes`, `no`, `on` or `off`."""
+    if isinstance(value, str | bool) and _plain(str(value)) in _SWITCHES:
+        return _SWITCHES[_plain(str(value))]
+    raise unknown("value", value, ["true", "false"])
+
+
+def unknown(kind: str, value: object, choices: Iterable[str]) -> InputError:
+    """The error for a wrong key, value or name. It gives the nearest right one, and all of them."""
+    right = {_plain(choice): str(choice) for choice in choices}
+    near = difflib.get_close_matches(_plain(quoted(value).strip("'")), right, n=1, cutoff=0.5)
+    guess = f"did you mean '{right[near[0]]}'? Choose" if near else "choose"
+    return InputError(f"unknown {kind} {quoted(value)}: {guess} from {', '.join(right.values())}")
+
+
+def spell(number: Fraction) -> str:
+    """Text that reads back as this very number: a decimal if a double prints so, else a ratio."""
+    if number.denominator > 1 and abs(number) < 1e15 and Fraction(repr(float(number))) == number:
+        return repr(float(number))
+    return str(number)
+
+
+def quoted(value: object) -> str:
+    """A user's value as a message shows it: short, and on one line."""
+    try:
+        text = repr(str(value)) if isinstance(value, str) else " ".join(str(value).split())
+    except (ValueError, RecursionError):
+        return "a huge value"
+    return text if len(text) <= 50 else f"{text[:40]}...{text[-5:]}"
+
+
+def _plain(word: str) -> str:
+    return word.strip().lower().replace("_", "-").replace(" ", "-")
+
+
+def _ratio(text: str, value: object) -> Fraction:
+    above, slash, below = text.partition("/")
+    numerator, denominator = _decimal(above, value), _decimal(below, value) if slash else 1
+    if denominator == 0:
+        raise InputError(f"{quoted(value)} divides by zero")
+    return numerator / denominator
+
+
+def _decimal(text: str, value: object) -> Fraction:
+    match = _DECIMAL.fullmatch(text.strip())
+    if not match:
+        raise _not_a_number(value)
+    if abs(int(match["exponent"] or 0)) > _LARGEST_EXPONENT:
+        raise InputError(f"{quoted(value)} is out of range: exponents go to ±{_LARGEST_EXPONENT}")
+    return Fraction(Decimal(match[0]))
+
+
+def _not_a_number(value: object) -> InputError:
+    if isinstance(value, str) and re.search(r"\d,\d", value):
+        return InputError(
+            f"{quoted(value)} has a comma, which may be a decimal comma or a separator: "
+            "write a decimal with a point, as in 0.5, and a list in brackets, as in [4, 5]"
+        )
+    return InputError(f'{quoted(value)} is not a number: write one such as 4, 0.3, "1/3" or "30%"')
