@@ -1,0 +1,37 @@
+"""The bidding game in fractions, straight from the rules."""
+
+import functools
+from dataclasses import replace
+from fractions import Fraction
+
+from solvers.bidding.rules import Objective, Position, Rules
+from solvers.matrix.exact import solve_exactly
+
+
+class ExactValues:
+    """The value of any position under one set of rules. Each is worked out once."""
+
+    error_bound = 0.0
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self._play_on = functools.cache(self._mean_over_upcards)
+
+    def value(self, position: Position) -> Fraction:
+        if not position.prizes:
+            return Fraction(self.rules.payoff(position.lead))
+        if self.rules.objective is Objective.POINTS and position.lead:
+            return position.lead + self._play_on(replace(position, lead=0))
+        return self._play_on(position)
+
+    def payoffs(self, position: Position, prize: int) -> list[list[Fraction]]:
+        """The matrix game once this prize is turned up: my bids are the rows."""
+        return [
+            [self.value(position.after(prize, bid, rival, self.rules)) for rival in position.theirs]
+            for bid in position.mine
+        ]
+
+    def _mean_over_upcards(self, position: Position) -> Fraction:
+        upcards = self.rules.upcards(position.prizes)
+        values = (solve_exactly(self.payoffs(position, prize)).value for prize in upcards)
+        return Fraction(sum(values)) / len(upcards)
