@@ -83,8 +83,8 @@ class Task:
 
     name: str
     """Unique in its part. With the partition's name it tells a user what failed."""
-    run: Callable[..., Any]
-    """Picklable, small, and harmless to call twice."""
+    run: Callable[..., Any] | None
+    """Picklable, small, and harmless to call twice. None for work that an earlier run has done."""
     core_seconds: float
     """Its share of the estimate. Progress is counted in these."""
     needs: tuple[str, ...] = ()

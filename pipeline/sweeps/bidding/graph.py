@@ -1,0 +1,230 @@
+"""One bidding game as a task graph: a stage for each layer, a task for each block of prize sets.
+
+    cards left     0-3        4           5           6         7-9
+                 [bottom] ─> [block] ──> [block] ──> [block] ─> [top, and the tables]
+                         ╲─> [block] ─╳> [block] ─╳> [block] ╱
+
+The cheap layers at either end take one task each. In between, a short game hands its layers on as
+Dask's results. A long one hands them on as checkpoints, one for each prize set: then a layer need
+not fit into memory, and a stopped run loses only the tasks in hand.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from pipeline.plan import Estimate, Task, Workspace
+from solvers.bidding import cost
+from solvers.bidding.layers import Prizes, Problem
+
+if TYPE_CHECKING:
+    from solvers.bidding.compiled import Layer
+    from solvers.bidding.values import Values
+
+    Finish = Callable[[Workspace, Values], None]
+
+ONE_TASK_SECONDS = 0.15
+CHECKPOINT_SECONDS = 60.0
+CHECKPOINT_BYTES = 500e6
+_SHORTEST_TASK, _LONGEST_TASK = 0.03, 2.0
+_TASKS_PER_LAYER = 16
+
+
+@dataclass(frozen=True)
+class Block:
+    """Prize sets of one layer, by their places in `Problem.prize_sets`."""
+
+    left: int
+    places: range
+
+    @property
+    def name(self) -> str:
+        return f"{self.left} cards left, prize sets {self.places.start}-{self.places.stop - 1}"
+
+    def sets(self, problem: Problem) -> list[Prizes]:
+        return problem.prize_sets(self.left)[self.places.start : self.places.stop]
+
+    def checkpoints(self) -> list[str]:
+        return [_checkpoint(self.left, place) for place in self.places]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """How a game is cut up."""
+
+    layers: list[cost.LayerCost]
+    split: range
+    """The layers that are handed on. The first is computed, with those below it, by one task."""
+    checkpointed: bool
+
+    @classmethod
+    def of(cls, problem: Problem) -> Outline:
+        layers = cost.layer_costs(problem)
+        seconds = [layer.core_seconds for layer in layers]
+        bottom = sum(total < _SHORTEST_TASK for total in itertools.accumulate(seconds)) - 1
+        cheap_on_top = sum(total < _SHORTEST_TASK for total in itertools.accumulate(seconds[::-1]))
+        top = min(len(layers) - 1 - cheap_on_top, problem.lowest_kept)
+        split = range(bottom, top + 1) if sum(seconds) > ONE_TASK_SECONDS else range(0)
+        large = sum(seconds) > CHECKPOINT_SECONDS or cost.peak_size(layers) > CHECKPOINT_BYTES
+        return cls(layers, split, bool(split) and large)
+
+    def tasks_in(self, left: int) -> int:
+        layer = self.layers[left]
+        if left == self.split.start:
+            return 1
+        seconds = min(max(layer.core_seconds / _TASKS_PER_LAYER, _SHORTEST_TASK), _LONGEST_TASK)
+        return int(min(math.ceil(layer.core_seconds / seconds), layer.sets))
+
+    def seconds(self, start: int, stop: int | None = None) -> float:
+        return sum(layer.core_seconds for layer in self.layers[start:stop])
+
+
+def estimate(
+    problem: Problem, *, rows: int, disk: int, finish_seconds: float, finish_memory: int
+) -> Estimate:
+    outline = Outline.of(problem)
+    whole = cost.estimate(problem)
+    seconds = whole.core_seconds + finish_seconds
+    if not outline.split:
+        return Estimate(rows, 1, seconds, disk, whole.memory + finish_memory)
+    tasks = 1 + sum(map(outline.tasks_in, outline.split))
+    on_top = sum(layer.size for layer in outline.layers[outline.split[-1] :])
+    memory = cost.working_memory(outline.layers) + on_top + finish_memory
+    handed_on = cost.peak_size(outline.layers)
+    if outline.checkpointed:
+        return Estimate(rows, tasks, seconds, disk, memory, checkpoint_disk=handed_on)
+    return Estimate(rows, tasks, seconds, disk, memory, held_memory=handed_on)
+
+
+def stages(
+    problem: Problem, workspace: Workspace, finish: Finish, finish_seconds: float
+) -> Iterator[Sequence[Task]]:
+    """The stages that solve a problem, of which the last calls `finish` with its values."""
+    outline = Outline.of(problem)
+    if not outline.split:
+        yield [
+            Task(
+                "all layers", partial(_whole, problem, finish), outline.seconds(0) + finish_seconds
+            )
+        ]
+        return
+    blocks = [_blocks(problem, outline, left) for left in outline.split]
+    hand_on = _through_checkpoints if outline.checkpointed else _through_dask
+    yield from hand_on(problem, outline, blocks, workspace)
+    yield [
+        Task(
+            "the first rounds",
+            partial(_top, problem, outline.split[-1], finish),
+            outline.seconds(outline.split.stop) + finish_seconds,
+            needs=() if outline.checkpointed else tuple(block.name for block in blocks[-1]),
+        )
+    ]
+
+
+def _blocks(problem: Problem, outline: Outline, left: int) -> list[Block]:
+    sets = len(problem.prize_sets(left))
+    tasks = min(outline.tasks_in(left), sets)
+    edges = [sets * task // tasks for task in range(tasks + 1)]
+    return [Block(left, range(start, stop)) for start, stop in itertools.pairwise(edges)]
+
+
+def _task(problem: Problem, outline: Outline, block: Block) -> Task:
+    bottom = block.left == outline.split.start
+    seconds = outline.seconds(0 if bottom else block.left, block.left + 1)
+    share = len(block.places) / len(problem.prize_sets(block.left))
+    return Task(
+        block.name, partial(_solve, problem, block, bottom, outline.checkpointed), seconds * share
+    )
+
+
+def _through_dask(
+    problem: Problem, outline: Outline, layers: list[list[Block]], workspace: Workspace
+) -> Iterator[list[Task]]:
+    yield [_task(problem, outline, layers[0][0])]
+    for below, blocks in itertools.pairwise(layers):
+        holder = {prizes: block.name for block in below for prizes in block.sets(problem)}
+        yield [
+            replace(
+                _task(problem, outline, block),
+                needs=tuple(dict.fromkeys(holder[rest] for rest in _needed(problem, block))),
+            )
+            for block in blocks
+        ]
+
+
+def _through_checkpoints(
+    problem: Problem, outline: Outline, layers: list[list[Block]], workspace: Workspace
+) -> Iterator[list[Task]]:
+    saved = workspace.checkpoints.names()
+    names = [[name for block in blocks for name in block.checkpoints()] for blocks in layers]
+    whole = max((at for at, layer in enumerate(names) if saved.issuperset(layer)), default=-1)
+    for at, blocks in enumerate(layers):
+        tasks = [_task(problem, outline, block) for block in blocks]
+        yield [
+            replace(task, run=None)
+            if at <= whole or saved.issuperset(block.checkpoints())
+            else task
+            for task, block in zip(tasks, blocks, strict=True)
+        ]
+        if at > 0:
+            spent = names[at - 1]
+            workspace.checkpoints.remove([name for name in spent if at > whole or name in saved])
+
+
+def _needed(problem: Problem, block: Block) -> list[Prizes]:
+    return list(dict.fromkeys(itertools.chain(*map(problem.sets_below, block.sets(problem)))))
+
+
+def _checkpoint(left: int, place: int) -> str:
+    return f"layer{left}-set{place}"
+
+
+# What follows runs on the workers, which alone import the kernels.
+
+
+def _whole(problem: Problem, finish: Finish, workspace: Workspace) -> None:
+    from solvers.bidding.compiled import solve
+
+    finish(workspace, solve(problem))
+
+
+def _solve(
+    problem: Problem, block: Block, bottom: bool, save: bool, workspace: Workspace, *given: Layer
+) -> Layer | None:
+    from solvers.bidding.compiled import solve_layers, solve_sets
+
+    if bottom:
+        solved = solve_layers(problem, block.left)
+    else:
+        below = _collect(problem, _needed(problem, block), workspace, given)
+        solved = solve_sets(problem, block.sets(problem), below)
+    if not save:
+        return solved
+    for name, prizes in zip(block.checkpoints(), block.sets(problem), strict=True):
+        workspace.checkpoints.save(name, solved[prizes].packed())
+    return None
+
+
+def _top(problem: Problem, left: int, finish: Finish, workspace: Workspace, *given: Layer) -> None:
+    from solvers.bidding.compiled import solve
+
+    finish(workspace, solve(problem, _collect(problem, problem.prize_sets(left), workspace, given)))
+
+
+def _collect(
+    problem: Problem, sets: list[Prizes], workspace: Workspace, given: Sequence[Layer]
+) -> Layer:
+    """Solved prize sets, from the results that Dask gives or else from the checkpoints."""
+    from solvers.bidding.values import Solved
+
+    if given:
+        return {prizes: solved for layer in given for prizes, solved in layer.items()}
+    left = len(sets[0])
+    places = {prizes: place for place, prizes in enumerate(problem.prize_sets(left))}
+    load = workspace.checkpoints.load
+    return {prizes: Solved.unpack(load(_checkpoint(left, places[prizes]))) for prizes in sets}

@@ -1,0 +1,123 @@
+"""What the compiled solver will take, counted without listing a single position.
+
+The seconds are those of the machine in docs/performance.md. Patterns and prize sets are counted
+exactly for equal hands and distinct prizes; states are counted roughly.
+"""
+
+import math
+from collections import Counter
+from typing import NamedTuple
+
+from solvers.bidding.layers import Problem
+from solvers.bidding.rules import Objective, Ties
+
+_SECONDS_PER_CELL = 3.5e-9
+"""For a game of k cards a side, times k * k."""
+_OPEN_SHARE = 0.45
+"""For `win`: the cost of the average lead, given that those outside the window cost nothing."""
+_SECONDS_PER_BRANCH = 1.5e-5
+"""Python's share, for a prize set with a prize turned up."""
+_MOST_CARDS = 60
+"""Larger games are costed as this one, which is hopeless enough and overflows no float."""
+
+
+class Cost(NamedTuple):
+    core_seconds: float
+    memory: int
+
+
+class LayerCost(NamedTuple):
+    sets: float
+    core_seconds: float
+    size: int
+    """Bytes of its values."""
+    moves: float
+    """Pairs of bids, over all its patterns."""
+
+
+def estimate(problem: Problem, free: int = 0) -> Cost:
+    """The cost in one process. `free` stands for all orders of the deck's first so many prizes."""
+    layers = layer_costs(problem, free)
+    sizes = [layer.size for layer in layers]
+    kept = sum(sizes[min(problem.lowest_kept, len(sizes) - 1) :])
+    memory = max(kept, peak_size(layers)) + working_memory(layers)
+    return Cost(sum(layer.core_seconds for layer in layers), memory)
+
+
+def peak_size(layers: list[LayerCost]) -> int:
+    """Bytes of the two largest neighbouring layers."""
+    return max(a.size + b.size for a, b in zip(layers, [*layers[1:], layers[0]], strict=True))
+
+
+def working_memory(layers: list[LayerCost]) -> int:
+    """Bytes of the patterns as they are built, and of one call's copy of the sets it needs."""
+    moves = [layer.moves for layer in layers]
+    largest_set = max(layer.size / layer.sets for layer in layers)
+    needed = min(max(layer.size for layer in layers), 2 * len(layers) * largest_set)
+    return int(5 * sum(moves) + 30 * max(moves) + needed)
+
+
+def layer_costs(problem: Problem, free: int = 0) -> list[LayerCost]:
+    """By the number of cards left, from none."""
+    cards = min(problem.cards, _MOST_CARDS)
+    deck = sorted(problem.decks[0])[:cards]
+    common = min(len(set(problem.mine) & set(problem.theirs)), cards)
+    subsets = _count_subsets(deck)
+    layers = []
+    for left in range(cards + 1):
+        sets, upcards = float(subsets[left]), left
+        if problem.rules.face_up:
+            sets, upcards = _count_suffixes(problem, left, min(free, cards)), min(left, 1)
+        patterns = _count_patterns(cards, common, left)
+        states = _count_states(problem, deck, left)
+        links = states * _OPEN_SHARE if problem.rules.objective is Objective.WIN else states
+        games = patterns * max(sets * upcards * links, 8)  # Fewer than eight leave lanes idle.
+        seconds = games * left**2 * _SECONDS_PER_CELL + sets * upcards * _SECONDS_PER_BRANCH
+        size = int(sets * (8 * patterns * states + 300))
+        layers.append(LayerCost(sets, seconds, size, patterns * left**2))
+    return layers
+
+
+def _count_subsets(deck: list[int]) -> list[int]:
+    """The distinct prize sets of each size."""
+    counts = [1] + [0] * len(deck)
+    for copies in Counter(deck).values():
+        counts = [sum(counts[max(size - copies, 0) : size + 1]) for size in range(len(counts))]
+    return counts
+
+
+def _count_suffixes(problem: Problem, left: int, free: int) -> float:
+    fixed = min(problem.cards, _MOST_CARDS) - free
+    if free:
+        return float(math.perm(free, max(left - fixed, 0)))
+    return float(min(len(problem.decks), math.perm(fixed, left)))
+
+
+def _count_patterns(cards: int, common: int, left: int) -> float:
+    """Arrangements of `both` shared cards among the cards held alone, halved by mirroring."""
+    fewest = max(2 * left - (2 * cards - common), 0)
+    arrangements = sum(
+        math.comb(2 * left - both, both) * math.comb(2 * (left - both), left - both)
+        for both in range(fewest, min(left, common) + 1)
+    )
+    return float(min((arrangements + 1) // 2, math.comb(cards, left) ** 2))
+
+
+def _count_states(problem: Problem, deck: list[int], left: int) -> float:
+    """The columns of an average prize set."""
+    played = len(deck) - left
+    unit = math.gcd(*deck, *problem.leads, problem.pot) or 1
+    mean = sum(map(abs, deck)) / max(len(deck), 1) / unit
+    pots = min(2.0**played, 0.85 * played * mean + 1) if problem.rules.ties is Ties.CARRY else 1
+    if problem.rules.objective is Objective.POINTS:
+        return pots
+    starts = len({*problem.leads, *(-lead for lead in problem.leads)})
+    head_start = max(map(abs, problem.leads)) / unit
+    reachable = min(
+        starts * 3.0**played,
+        starts * (1.7 * played * mean + 1),
+        1.7 * played * mean + 2 * head_start + 1,
+    )
+    if pots > 1:  # A prize in the pot is not in the lead, and carried ties fix the lead's parity.
+        reachable = max(reachable / 3.5, 1)
+    return pots * (min(reachable, 1.9 * left * mean + 3, 2 * 3.0**left + 1) + 2)

@@ -1,0 +1,49 @@
+"""A game to solve, cut into layers by the number of cards left."""
+
+import functools
+import itertools
+from dataclasses import dataclass
+
+from solvers.bidding.rules import Rules, without
+
+Prizes = tuple[int, ...]
+"""A prize set: sorted when shuffled, and a suffix of an order when face up."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Games that start from the same hands and prizes, and so share most of their positions."""
+
+    rules: Rules
+    mine: tuple[int, ...]
+    theirs: tuple[int, ...]
+    decks: tuple[Prizes, ...]
+    """One sorted deck when shuffled. Face up, any number of orders of the same prizes."""
+    leads: tuple[int, ...] = (0,)
+    pot: int = 0
+    depth: int = 0
+    """Positions up to so many rounds in can be looked up afterwards."""
+
+    @property
+    def cards(self) -> int:
+        return len(self.mine)
+
+    @property
+    def lowest_kept(self) -> int:
+        """The lowest layer that is looked up: the payoffs of the last round asked for."""
+        return max(self.cards - self.depth - 1, 0)
+
+    def prize_sets(self, left: int) -> list[Prizes]:
+        """A layer's prize sets, in an order in which neighbours need much the same sets below."""
+        if self.rules.face_up:
+            return list(dict.fromkeys(deck[self.cards - left :] for deck in self.decks))
+        return _subsets(self.decks[0], left)
+
+    def sets_below(self, prizes: Prizes) -> list[Prizes]:
+        """The prize set that follows each prize that may be turned up."""
+        return [without(prizes, prize) for prize in self.rules.upcards(prizes)]
+
+
+@functools.lru_cache(32)
+def _subsets(deck: Prizes, size: int) -> list[Prizes]:
+    return list(dict.fromkeys(itertools.combinations(deck, size)))

@@ -1,0 +1,112 @@
+"""Solved prize sets, and how a position is looked up in them."""
+
+import functools
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.bidding.layers import Prizes, Problem
+from solvers.bidding.patterns import OUTCOMES, SIDES, locate, patterns_from, turn_of
+from solvers.bidding.rules import Objective, Position, without
+from solvers.bidding.states import StateSpace
+
+
+class Solved(NamedTuple):
+    """One prize set's values, by hand pattern and state, and a bound on their error."""
+
+    values: np.ndarray
+    error: float
+
+    def packed(self) -> np.ndarray:
+        """As one flat array, for storing."""
+        return np.append(self.values, [self.values.shape[1], self.error])
+
+    @classmethod
+    def unpack(cls, packed: np.ndarray) -> "Solved":
+        return cls(packed[:-2].reshape(-1, int(packed[-2])), float(packed[-1]))
+
+
+class Values:
+    """The values of the positions whose prize sets are given. Others raise `KeyError`."""
+
+    def __init__(self, problem: Problem, solved: Mapping[Prizes, Solved]) -> None:
+        self.problem = problem
+        self.solved = solved
+        self.patterns = patterns_from(problem.mine, problem.theirs)
+        deck = tuple(sorted(problem.decks[0]))
+        self.space = StateSpace(problem.rules, deck, problem.leads, problem.pot)
+        self._known_moves: dict[tuple[Prizes, Prizes], tuple[np.ndarray, np.ndarray]] = {}
+
+    @functools.cached_property
+    def error_bound(self) -> float:
+        """No value or payoff is further than this from the truth."""
+        error = max(solved.error for solved in self.solved.values())
+        return error + rounding(self.problem, max(map(abs, self.problem.leads)))
+
+    def value(self, position: Position) -> float:
+        values = self.solved[position.prizes].values
+        pattern, side = locate(self.patterns[len(position.mine)], position.mine, position.theirs)
+        added = self._added(position.lead)
+        states = self.space.states(position.prizes)
+        column = states.checked_column(position.pot, side * (position.lead - added))
+        return side * float(values[pattern, column]) + added
+
+    def payoffs(self, position: Position, prize: int) -> np.ndarray:
+        """The matrix game of a position with a prize turned up, by my bid and the rival's."""
+        return self._payoffs(position, prize, [without(position.prizes, prize)])[0]
+
+    def opening_payoffs(self, lead: int) -> np.ndarray:
+        """The first round's games, by deck, distinct first prize, my bid and the rival's."""
+        problem = self.problem
+        start = Position(problem.mine, problem.theirs, problem.decks[0], lead, problem.pot)
+        if not problem.rules.face_up:
+            return np.array([[self.payoffs(start, prize) for prize in sorted(set(start.prizes))]])
+        firsts = np.array([deck[0] for deck in problem.decks])
+        payoffs = np.empty((len(firsts), 1, problem.cards, problem.cards))
+        for prize in set(firsts.tolist()):
+            rests = [deck[1:] for deck in problem.decks if deck[0] == prize]
+            payoffs[firsts == prize, 0] = self._payoffs(start, prize, rests)
+        return payoffs
+
+    def _payoffs(self, position: Position, prize: int, rests: list[Prizes]) -> np.ndarray:
+        """A matrix for each of several orders of the prizes that remain."""
+        added = self._added(position.lead)
+        column = self.space.states(position.prizes).checked_column(
+            position.pot, position.lead - added
+        )
+        link = self.space.links(position.prizes, prize).values[column]
+        patterns, turns = self._moves(position.mine, position.theirs)
+        columns = link["source"].astype(int)[turns]
+        values = np.array([self.solved[rest].values[patterns, columns] for rest in rests])
+        return SIDES[turns] * values + (OUTCOMES[turns] * link["stake"] + added)
+
+    def _moves(self, mine: Prizes, theirs: Prizes) -> tuple[np.ndarray, np.ndarray]:
+        """Each pair of bids' next pattern and turn."""
+        if known := self._known_moves.get((mine, theirs)):
+            return known
+        below = self.patterns[len(mine) - 1]
+        patterns, turns = np.empty((2, len(mine), len(theirs)), int)
+        for i, bid in enumerate(mine):
+            for j, rival_bid in enumerate(theirs):
+                patterns[i, j], side = locate(below, without(mine, bid), without(theirs, rival_bid))
+                turns[i, j] = turn_of(bid, rival_bid, side)
+        self._known_moves[mine, theirs] = patterns, turns
+        return patterns, turns
+
+    def _added(self, lead: int) -> int:
+        """The part of a lead that simply adds to the value."""
+        return lead if self.problem.rules.objective is Objective.POINTS else 0
+
+
+def rounding(problem: Problem, lead: int = 0) -> float:
+    """The most that rounding can add to the error in one layer.
+
+    In units of half an epsilon of the largest payoff, with n cards: a payoff costs 1, a mix that
+    does not quite sum to 1 costs n + 2, its product with the payoffs n, the midpoint 2, and the
+    mean over the prizes n + 1.
+    """
+    largest = 1
+    if problem.rules.objective is Objective.POINTS:
+        largest += sum(map(abs, (*problem.decks[0], problem.pot, lead)))
+    return (2 * problem.cards + 4) * float(np.finfo(float).eps) * largest
