@@ -4,11 +4,13 @@ An axis of numbers is exact, sorted and free of repeats. Evenly spaced values ar
 however they were written, so axes are counted and compared without being built.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
 from itertools import pairwise
+from math import ceil, floor
 from typing import Any, TypeVar
 
 from solvers.errors import InputError
@@ -35,6 +37,10 @@ class Range:
     @property
     def last(self) -> Fraction:
         return self[self.count - 1]
+
+    def count_below(self, value: Fraction, or_equal: bool = False) -> int:
+        steps = (value - self.first) / self.step
+        return min(max(0, floor(steps) + 1 if or_equal else ceil(steps)), self.count)
 
     @property
     def setting(self) -> Any:
@@ -65,6 +71,9 @@ class Listed:
     @property
     def last(self) -> Fraction:
         return self.values[-1]
+
+    def count_below(self, value: Fraction, or_equal: bool = False) -> int:
+        return (bisect_right if or_equal else bisect_left)(self.values, value)
 
     @property
     def setting(self) -> Any:

@@ -17,7 +17,7 @@ from solvers.errors import InputError
 from solvers.numbers import parse_switch, quoted, unknown
 
 
-def read_by(parse: Callable[..., Any], **options: Any) -> PlainValidator:
+def read_by(parse: Callable[..., Any], /, **options: Any) -> PlainValidator:
     """Mark a field as read by `parse(value, **options)`, which raises `InputError`."""
     return PlainValidator(lambda value: parse(value, **options))
 

@@ -1,0 +1,186 @@
+"""`gamesweep truel`: one truel, solved exactly, with the reason for each target."""
+
+import json
+import re
+from dataclasses import asdict
+from decimal import Decimal
+from fractions import Fraction
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+import solvers.truel
+from solvers.errors import InputError
+from solvers.numbers import parse_chance, parse_word, spell
+from solvers.truel import Play, Simulation, Solution
+from solvers.truel.rules import AIR, SEATS, Air, Firing, Rules, Targets, Verdict, fight_ends
+
+_RANKS = {"W": "weakest", "M": "middle", "S": "strongest"}
+_LONGEST_DENOMINATOR = 10**12
+
+
+def truel(
+    accuracies: Annotated[
+        list[str],
+        typer.Argument(metavar="X1 X2 X3", help="Each seat's chance of a hit: 0.3, 1/3 or 30%."),
+    ],
+    firing: Annotated[str, typer.Option(help="fixed, random or simultaneous.")] = "fixed",
+    air: Annotated[str, typer.Option(help="allowed or forbidden.")] = "allowed",
+    targets: Annotated[
+        str | None,
+        typer.Option(help="Evaluate this play, such as 0,3,2: each seat's target; 0 is the air."),
+    ] = None,
+    simulate: Annotated[
+        str | None, typer.Option(metavar="N", help="Also play N fights, shot by shot.")
+    ] = None,
+    seed: Annotated[
+        str | None, typer.Option(metavar="S", help="The simulation's seed; 0 unless given.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Solve one truel exactly: whom each seat should fire at, and who survives."""
+    if seed is not None and simulate is None:
+        raise InputError("--seed belongs to a simulation: add --simulate N")
+    x = tuple(map(parse_chance, accuracies))
+    if len(x) != len(SEATS):
+        raise InputError(f"give three accuracies, not {len(x)}, as in: gamesweep truel 1/3 2/3 1")
+    rules = Rules(parse_word(firing, Firing), parse_word(air, Air))
+    solution = solvers.truel.solve(x, firing=firing, air=air)
+    shown = (
+        solution.targets if targets is None else re.split(r"\s*,\s*|\s+", targets.strip("[( )]"))
+    )
+    play = simulation = None
+    if shown is not None:
+        play = solvers.truel.evaluate(x, shown, firing=firing, air=air)
+        if simulate is not None:
+            simulation = solvers.truel.simulate(
+                x, play.targets, simulate, seed=0 if seed is None else seed, firing=firing
+            )
+    if as_json:
+        print(json.dumps(_as_json(solution, play, simulation), default=str))
+    else:
+        _show(x, rules, solution, play, simulation)
+
+
+def _as_json(solution: Solution, play: Play | None, simulation: Simulation | None) -> Any:
+    answer = {
+        "targets": play and play.targets,
+        "wins": play and play.wins,
+        "air_gain": solution.air_gain,
+        "equilibria": solution.equilibria,
+        "is_equilibrium": play and play.is_equilibrium,
+        "options": play and play.options,
+        "air_verdict": solution.air_verdict,
+        "peace_price": solution.peace_price,
+        "lineup": solution.lineup,
+    }
+    return answer | ({"simulation": asdict(simulation)} if simulation else {})
+
+
+def _show(
+    x: tuple[Fraction, ...],
+    rules: Rules,
+    solution: Solution,
+    play: Play | None,
+    simulation: Simulation | None,
+) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    if play:
+        console.print(f"The truel with {rules.firing} firing, the air {rules.air}")
+        console.print(_play_table(x, solution, play))
+        moment = "its own turn" if rules.firing is Firing.FIXED else "the start"
+        console.print(f"Each seat's chance from {moment}, if it alone changes target (* its own)")
+        console.print(_options_table(rules, play))
+    if play and simulation:
+        console.print(f"{simulation.fights:,} fights, shot by shot, with seed {simulation.seed}")
+        console.print(_simulation_table(play, simulation))
+    for sentence in (*_about_the_play(x, play), *_about_the_point(solution)):
+        console.print(sentence, soft_wrap=True)
+
+
+def _play_table(x: tuple[Fraction, ...], solution: Solution, play: Play) -> Table:
+    table = _table("seat", "accuracy", "rank", "target", "wins")
+    for seat, accuracy, rank, target, win in zip(
+        SEATS, x, solution.lineup, play.targets, play.wins, strict=True
+    ):
+        table.add_row(str(seat), spell(accuracy), _RANKS[rank], _target(target), _number(win))
+    return table
+
+
+def _options_table(rules: Rules, play: Play) -> Table:
+    table = _table("seat", "target", "chance")
+    for seat, own, chances in zip(SEATS, play.targets, play.options, strict=True):
+        for option in rules.options(seat):
+            label = str(seat) if option == rules.options(seat)[0] else ""
+            table.add_row(label, _target(option) + " *" * (option == own), _number(chances[option]))
+    return table
+
+
+def _simulation_table(play: Play, simulation: Simulation) -> Table:
+    table = _table("seat", "frequency", "95% confidence interval", "exact")
+    for seat, frequency, (low, high), win in zip(
+        SEATS, simulation.frequencies, simulation.intervals, play.wins, strict=True
+    ):
+        table.add_row(str(seat), f"{frequency:.6f}", f"{low:.6f} to {high:.6f}", _number(win))
+    return table
+
+
+def _about_the_play(x: tuple[Fraction, ...], play: Play | None) -> list[str]:
+    if play is None:
+        return ["There is no pure equilibrium."]
+    sentences = []
+    if not fight_ends(x, play.targets):
+        sentences.append("The fight never ends.")
+    elif sum(play.wins) < 1:
+        sentences.append(f"Nobody survives with chance {_number(1 - sum(play.wins, Fraction()))}.")
+    for seat, own, chances in zip(SEATS, play.targets, play.options, strict=True):
+        best = max(chances, key=chances.__getitem__)
+        if chances[best] > chances[own]:
+            sentences.append(f"No equilibrium: seat {seat} does better to aim at {_target(best)}.")
+    return sentences
+
+
+def _about_the_point(solution: Solution) -> list[str]:
+    sentences = []
+    if solution.targets is not None:
+        others = [_listed(way) for way in solution.equilibria if way != solution.targets]
+        which = "reported equilibrium" if others else "only pure equilibrium"
+        sentences.append(f"The {which} has the targets {_listed(solution.targets)} (0 is the air).")
+        if others:
+            sentences.append(f"Other equilibria: {'; '.join(others)}.")
+    if solution.air_gain is not None:
+        change = "gains" if solution.air_verdict is Verdict.BETTER else "loses"
+        amount = _number(abs(solution.air_gain)) if solution.air_gain else "nothing"
+        sentences.append(f"In equilibrium the weakest {change} {amount} by taking the air.")
+    if solution.peace_price is not None:
+        sentences.append(f"The price of peace is {_number(solution.peace_price)}.")
+    return sentences
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD)
+    for heading in headings:
+        table.add_column(heading, overflow="fold")
+    return table
+
+
+def _target(target: int) -> str:
+    return "the air" if target == AIR else f"seat {target}"
+
+
+def _listed(targets: Targets) -> str:
+    return ",".join(map(str, targets))
+
+
+def _number(number: Fraction) -> str:
+    """The decimal with its fraction, unless that is too long to read: `--json` has them all."""
+    if number.denominator == 1:
+        return str(number)
+    decimal = f"{float(number):.6f}"
+    if number < Fraction(1, 1000):
+        decimal = f"{Decimal(number.numerator) / number.denominator:.5e}"
+
+    return f"{decimal} ({number})" if number.denominator < _LONGEST_DENOMINATOR else decimal

@@ -1,0 +1,169 @@
+"""`verify`'s checks: the laws that every row obeys, and a sample solved again exactly."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from math import isclose
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.plan import Check, Table
+from pipeline.sweeps.truel.block import Block
+from pipeline.sweeps.truel.tables import EQUILIBRIA, FRONTIER, TRUEL
+from solvers.truel.exact import Truel
+from solvers.truel.frontier import threshold
+from solvers.truel.rules import AIR, SEATS, Air, Firing, Rules, Verdict
+
+_SAMPLE = 64
+_TOLERANCE = 1e-12
+_ON_THE_GRID = "the points are the config's"
+_SOLVED_AGAIN = "a sample solved again exactly"
+
+
+def check_truel(rows: pa.Table, block: Block, rules: Rules) -> Iterator[Check]:
+    placed = _placed(TRUEL, _by_seat(rows, "x"), block)
+    yield placed
+    yield _chances_sum(TRUEL, rows, rules)
+    yield _holds(TRUEL, "air_verdict is the sign of air_gain", _verdict_fits(rows, rules))
+    if placed.failure is None:
+        faults = (
+            _difference(rows, at, _truel_row(block.stock.truel(block.picks[:, at], rules)))
+            for at in _sample(rows.num_rows)
+        )
+        yield Check(TRUEL.name, _SOLVED_AGAIN, next(filter(None, faults), None))
+
+
+def check_equilibria(rows: pa.Table, block: Block, rules: Rules) -> Iterator[Check]:
+    chosen = np.flatnonzero(rows["chosen"].fill_null(False).to_numpy())
+    accuracies = _by_seat(rows, "x")
+    placed = _placed(EQUILIBRIA, accuracies[:, chosen], block)
+    yield placed
+    yield _chances_sum(EQUILIBRIA, rows, rules)
+    if placed.failure is None:
+        faults = (
+            _equilibria_difference(rows, chosen[at], block.stock.truel(block.picks[:, at], rules))
+            for at in _sample(len(chosen))
+        )
+        yield Check(EQUILIBRIA.name, _SOLVED_AGAIN, next(filter(None, faults), None))
+
+
+def check_frontier(rows: pa.Table, nodes: int, steps: int) -> Iterator[Check]:
+    missing = None if rows.num_rows == nodes else f"it has {rows.num_rows:,} of {nodes:,} rows"
+    yield Check(FRONTIER.name, "the mesh is whole", missing)
+    thresholds = rows["threshold"].to_numpy()
+    yield _holds(FRONTIER, "thresholds lie in [0, 1]", (thresholds >= 0) & (thresholds <= 1))
+    faults = (_difference(rows, at, _node(_row(rows, at), steps)) for at in _sample(rows.num_rows))
+    yield Check(FRONTIER.name, _SOLVED_AGAIN, next(filter(None, faults), None))
+
+
+def _placed(table: Table, accuracies: np.ndarray, block: Block) -> Check:
+    found, wanted = accuracies.shape[1], block.picks.shape[1]
+    if found != wanted:
+        return Check(table.name, _ON_THE_GRID, f"it has {found:,} points, not {wanted:,}")
+    return _holds(table, _ON_THE_GRID, (accuracies == block.stock.hit[block.picks]).all(axis=0))
+
+
+def _chances_sum(table: Table, rows: pa.Table, rules: Rules) -> Check:
+    """To 0 if the fight never ends, and else to 1, less the chance that a volley fells all."""
+    accuracies, targets, wins = (_by_seat(rows, name) for name in ("x", "target", "win"))
+    total = wins.sum(axis=0)
+    fires = targets != AIR
+    ends = (fires & (accuracies > 0)).any(axis=0)
+    least = ends * (rules.firing is not Firing.SIMULTANEOUS)
+    # An accuracy that rounds to 0 may still end the fight.
+    most = fires.any(axis=0)
+    lawful = (wins >= 0).all(axis=0) & (total >= least - _TOLERANCE) & (total <= most + _TOLERANCE)
+    no_equilibrium = np.isnan(wins).all(axis=0) & np.isnan(targets).all(axis=0)
+    return _holds(table, "chances sum as they should", lawful | no_equilibrium)
+
+
+def _verdict_fits(rows: pa.Table, rules: Rules) -> np.ndarray:
+    import pyarrow.compute as pc
+
+    gain = rows["air_gain"].to_numpy()
+    sign = pc.index_in(rows["air_verdict"], pa.array(list(Verdict))).to_numpy() - 1.0
+    null = np.isnan(gain) & np.isnan(sign)
+    if rules.air is Air.FORBIDDEN:
+        return null
+    # The gain is below the weakest's accuracy, whose square may be too small for a double.
+    underflow = (gain == 0) & (rows["weak"].to_numpy() < 1e-30) & (rows["weak"].to_numpy() > 0)
+    return (np.sign(gain) == sign) | underflow | (null & rows["target1"].is_null().to_numpy())
+
+
+def _holds(table: Table, law: str, lawful: np.ndarray) -> Check:
+    broken = np.flatnonzero(~lawful)
+    failure = f"not in {len(broken):,} rows, from row {broken[0] + 1:,}" if len(broken) else None
+    return Check(table.name, law, failure)
+
+
+def _truel_row(truel: Truel) -> dict[str, Any]:
+    solution = truel.solve()
+    return {
+        **_named_by_seat("target", solution.targets),
+        **_named_by_seat("win", solution.wins),
+        **dict(zip(("weak", "middle", "strong"), sorted(truel.accuracy.values()), strict=True)),
+        "air_gain": solution.air_gain,
+        "air_verdict": solution.air_verdict,
+        "peace_price": solution.peace_price,
+        "lineup": solution.lineup,
+        "cycle": solution.lineup.cycle,
+    }
+
+
+def _equilibria_difference(rows: pa.Table, chosen_row: int, truel: Truel) -> str | None:
+    """The point's equilibria must stand, in their order, around the row of the chosen one."""
+    solution = truel.solve()
+    place = solution.equilibria.index(solution.targets) if solution.targets else 0
+    for at, targets in enumerate(solution.equilibria, chosen_row - place):
+        exact = {
+            **_named_by_seat("x", tuple(truel.accuracy.values())),
+            **_named_by_seat("target", targets),
+            **_named_by_seat("win", truel.wins(targets)),
+        }
+        if not 0 <= at < rows.num_rows:
+            return f"the equilibrium {targets} of row {chosen_row + 1:,}'s point is missing"
+        if difference := _difference(rows, at, exact):
+            return difference
+    return None
+
+
+def _node(row: Mapping[str, Any], steps: int) -> dict[str, Any]:
+    middle, strong = (Fraction(round(row[name] * steps), steps) for name in ("middle", "strong"))
+    return {
+        "middle": middle,
+        "strong": strong,
+        "threshold": threshold(row["cycle"], middle, strong),
+    }
+
+
+def _difference(rows: pa.Table, at: int, exact: Mapping[str, Any]) -> str | None:
+    row = _row(rows, at)
+    for name, wanted in exact.items():
+        found = row[name]
+        if isinstance(wanted, Fraction) and found is not None:
+            wanted = float(wanted)
+            # A gain is a difference of chances, so near the frontier its error is absolute.
+            slack = _TOLERANCE if name == "air_gain" else 0
+            if isclose(found, wanted, rel_tol=_TOLERANCE, abs_tol=slack):
+                continue
+        if found != wanted:
+            return f"row {at + 1:,} has {name} = {found}, not {wanted}"
+    return None
+
+
+def _sample(rows: int) -> list[int]:
+    return sorted(np.random.default_rng(rows).choice(rows, min(rows, _SAMPLE), replace=False))
+
+
+def _row(rows: pa.Table, at: int) -> dict[str, Any]:
+    return rows.slice(at, 1).to_pylist()[0]
+
+
+def _by_seat(rows: pa.Table, name: str) -> np.ndarray:
+    """Nulls become NaN."""
+    return np.array([rows[f"{name}{seat}"].to_numpy() for seat in SEATS])
+
+
+def _named_by_seat(name: str, values: tuple[Any, ...] | None) -> dict[str, Any]:
+    return {f"{name}{seat}": values[seat - 1] if values else None for seat in SEATS}

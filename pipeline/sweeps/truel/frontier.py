@@ -1,0 +1,57 @@
+"""The frontier's one small partition, which is the same in every run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from pipeline.plan import Check, Estimate, Table, Task, Workspace
+from pipeline.sweeps.truel.checks import check_frontier
+from pipeline.sweeps.truel.tables import FRONTIER
+from solvers.truel.frontier import mesh
+from solvers.truel.rules import Cycle
+
+_STEPS = 200
+_ESTIMATE = Estimate(
+    rows=len(Cycle) * (_STEPS + 1) * (_STEPS + 2) // 2,
+    tasks=1,
+    core_seconds=0.1,
+    disk=150_000,
+    task_memory=10_000_000,
+)
+
+
+@dataclass(frozen=True)
+class FrontierPartition:
+    name: str = FRONTIER.name
+    version: int = 1
+    parts: int = 1
+
+    @property
+    def keys(self) -> Mapping[str, str]:
+        return {}
+
+    @property
+    def tables(self) -> Sequence[Table]:
+        return (FRONTIER,)
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """Every section plans this partition, so the shortest stands for them all."""
+        return {"accuracy": 1}
+
+    def estimate(self) -> Estimate:
+        return _ESTIMATE
+
+    def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
+        yield [Task("the mesh", _publish, _ESTIMATE.core_seconds)]
+
+    def check(self, part: int, rows: Mapping[str, pa.Table]) -> Iterator[Check]:
+        return check_frontier(rows[FRONTIER.name], _ESTIMATE.rows, _STEPS)
+
+
+def _publish(workspace: Workspace) -> None:
+    rows = [(cycle.value, *node) for cycle in Cycle for node in mesh(cycle, _STEPS)]
+    columns = list(zip(*rows, strict=True))
+    workspace.publish({FRONTIER.name: pa.Table.from_arrays(columns, schema=FRONTIER.columns)})

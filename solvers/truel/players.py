@@ -1,0 +1,126 @@
+"""A player as the kernels see him, and the chances of a given play in closed form.
+
+Every formula here adds and multiplies chances, and never subtracts one. That is why twelve digits
+survive for the poorest and for the surest shots.
+
+Three players are passed in the order of their turns. `me, second, third = second, third, me` takes
+the next one's point of view.
+"""
+
+from typing import NamedTuple
+
+from solvers.jit import helper
+from solvers.truel.rules import AIR, Firing
+
+FIXED, RANDOM, SIMULTANEOUS = range(len(Firing))
+"""A firing rule is passed as its place in `Firing`."""
+
+
+class Player(NamedTuple):
+    seat: int
+    hit: float
+    miss: float
+    """Rounded from the exact number, since `1 - hit` has no digits left for a sure shot."""
+    order: float
+    """Compares as the exact accuracies do, even where they round to the same double."""
+    target: int
+
+
+class Shot(NamedTuple):
+    hit: float
+    miss: float
+
+
+@helper
+def aiming(player: Player, target: int) -> Player:
+    return Player(player.seat, player.hit, player.miss, player.order, target)
+
+
+@helper
+def is_weaker(one: Player, other: Player) -> bool:
+    return one.order < other.order or (one.order == other.order and one.seat < other.seat)
+
+
+@helper
+def shot(shooter: Player) -> Shot:
+    """What his turn does to anyone."""
+    return Shot(0.0, 1.0) if shooter.target == AIR else Shot(shooter.hit, shooter.miss)
+
+
+@helper
+def shot_at(shooter: Player, victim: Player) -> Shot:
+    return Shot(shooter.hit, shooter.miss) if shooter.target == victim.seat else Shot(0.0, 1.0)
+
+
+@helper
+def either(one: Shot | Player, other: Shot | Player) -> Shot:
+    """Two shots as one, which hits if either does."""
+    return Shot(one.hit + one.miss * other.hit, one.miss * other.miss)
+
+
+@helper
+def opening_duel(firing: int, me: Player, rival: Player) -> float:
+    """My chance in a duel that follows the rival's hit on the third player."""
+    if me.hit == 0:
+        return 0.0
+    if firing == RANDOM:
+        return me.hit / (me.hit + rival.hit)
+    chance = me.hit / either(me, rival).hit
+    return chance if firing == FIXED else chance * rival.miss
+
+
+@helper
+def answering_duel(firing: int, me: Player, rival: Player) -> float:
+    """My chance in a duel that follows my own hit. In fixed order, the rival opens it."""
+    return opening_duel(firing, me, rival) * (rival.miss if firing == FIXED else 1.0)
+
+
+@helper
+def wins(firing: int, one: Player, two: Player, three: Player) -> tuple[float, float, float]:
+    """Each seat's chance, from the start."""
+    if firing == RANDOM:
+        bloodshed = shot(one).hit + shot(two).hit + shot(three).hit
+    else:
+        bloodshed = either(either(shot(one), shot(two)), shot(three)).hit
+    if bloodshed == 0:
+        return 0.0, 0.0, 0.0
+    if firing == SIMULTANEOUS:
+        won = (
+            _won_by_volley(one, two, three),
+            _won_by_volley(two, three, one),
+            _won_by_volley(three, one, two),
+        )
+    else:
+        second_fires = shot(one).miss if firing == FIXED else 1.0
+        third_fires = second_fires * shot(two).miss if firing == FIXED else 1.0
+        won = (
+            _won_by_turn(firing, one, two, three, 1.0, second_fires, third_fires),
+            _won_by_turn(firing, two, three, one, second_fires, third_fires, 1.0),
+            _won_by_turn(firing, three, one, two, third_fires, 1.0, second_fires),
+        )
+    return min(won[0] / bloodshed, 1.0), min(won[1] / bloodshed, 1.0), min(won[2] / bloodshed, 1.0)
+
+
+@helper
+def _won_by_turn(
+    firing: int, me: Player, a: Player, b: Player, i_fire: float, a_fires: float, b_fires: float
+) -> float:
+    """The chance that this round draws blood and I go on to win, given each one's of a turn."""
+    return (
+        i_fire * shot_at(me, b).hit * answering_duel(firing, me, a)
+        + i_fire * shot_at(me, a).hit * answering_duel(firing, me, b)
+        + a_fires * shot_at(a, b).hit * opening_duel(firing, me, a)
+        + b_fires * shot_at(b, a).hit * opening_duel(firing, me, b)
+    )
+
+
+@helper
+def _won_by_volley(me: Player, a: Player, b: Player) -> float:
+    """The chance that this volley draws blood and I go on to win."""
+    at_a = either(shot_at(me, a), shot_at(b, a))
+    at_b = either(shot_at(me, b), shot_at(a, b))
+    return either(shot_at(a, me), shot_at(b, me)).miss * (
+        at_a.hit * at_b.hit
+        + at_a.miss * at_b.hit * opening_duel(SIMULTANEOUS, me, a)
+        + at_a.hit * at_b.miss * opening_duel(SIMULTANEOUS, me, b)
+    )

@@ -1,0 +1,101 @@
+"""The rules of the truel, the players' ranks, and the choice among equilibria."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+from itertools import product
+
+SEATS = (1, 2, 3)
+AIR = 0
+
+Accuracies = tuple[Fraction, ...]
+"""Each seat's chance of a hit. Seat 1's comes first."""
+
+Targets = tuple[int, ...]
+"""Each seat's target for as long as three stand: a rival's seat, or `AIR`."""
+
+
+class Firing(StrEnum):
+    FIXED = "fixed"
+    RANDOM = "random"
+    SIMULTANEOUS = "simultaneous"
+
+
+class Air(StrEnum):
+    ALLOWED = "allowed"
+    FORBIDDEN = "forbidden"
+
+
+class Verdict(StrEnum):
+    """How the air serves the weakest, beside firing at the strongest."""
+
+    WORSE = "worse"
+    INDIFFERENT = "indifferent"
+    BETTER = "better"
+
+    @classmethod
+    def of(cls, air_gain: Fraction) -> "Verdict":
+        return cls.BETTER if air_gain > 0 else cls.WORSE if air_gain < 0 else cls.INDIFFERENT
+
+
+class Cycle(StrEnum):
+    """The order of turns, read from the weakest on."""
+
+    WMS = "WMS"
+    WSM = "WSM"
+
+
+class Lineup(StrEnum):
+    """The ranks in seat order: Weakest, Middle and Strongest."""
+
+    WMS = "WMS"
+    WSM = "WSM"
+    MWS = "MWS"
+    MSW = "MSW"
+    SWM = "SWM"
+    SMW = "SMW"
+
+    @classmethod
+    def of(cls, accuracies: Sequence[Fraction | float]) -> "Lineup":
+        """Among equals, the earlier seat counts as the weaker."""
+        ranked = sorted(SEATS, key=lambda seat: accuracies[seat - 1])
+        return cls("".join("WMS"[ranked.index(seat)] for seat in SEATS))
+
+    @property
+    def seats(self) -> tuple[int, ...]:
+        """The seats of the weakest, the middle and the strongest."""
+        return tuple(self.index(rank) + 1 for rank in "WMS")
+
+    @property
+    def cycle(self) -> Cycle:
+        return Cycle.WMS if Cycle.WMS in self * 2 else Cycle.WSM
+
+
+@dataclass(frozen=True)
+class Rules:
+    firing: Firing = Firing.FIXED
+    air: Air = Air.ALLOWED
+
+    def options(self, seat: int) -> tuple[int, ...]:
+        return (AIR, *rivals(seat)) if self.air is Air.ALLOWED else rivals(seat)
+
+    def strategies(self) -> list[Targets]:
+        """Every way to play, in ascending order."""
+        return list(product(*map(self.options, SEATS)))
+
+
+def rivals(seat: int) -> tuple[int, ...]:
+    return tuple(other for other in SEATS if other != seat)
+
+
+def fight_ends(accuracies: Accuracies, targets: Targets) -> bool:
+    return any(x > 0 and target != AIR for x, target in zip(accuracies, targets, strict=True))
+
+
+def preference(lineup: Lineup, targets: Targets) -> tuple[int | Targets, ...]:
+    """Of several equilibria in which the fight ends, the least by this key is reported."""
+    weak, middle, _ = lineup.seats
+    by_weak, by_middle, by_strong = (targets[seat - 1] for seat in lineup.seats)
+    shots_at_the_weaker = (by_weak == middle) + (by_middle == weak) + (by_strong == weak)
+    return shots_at_the_weaker, by_strong == AIR, by_middle == AIR, by_weak != AIR, targets
