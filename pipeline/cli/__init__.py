@@ -1,0 +1,1 @@
+"""The `gamesweep` command: thin functions over the Python API."""

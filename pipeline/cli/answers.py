@@ -1,0 +1,144 @@
+"""Writing a query's answer, a batch at a time, so that it may be larger than memory."""
+
+from __future__ import annotations
+
+import csv
+import decimal
+import enum
+import itertools
+import json
+import math
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+from pipeline import Results, units
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+SCREEN_ROWS = 1000
+_BATCH = 10_000
+
+
+class Format(enum.StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+    PARQUET = "parquet"
+
+    @classmethod
+    def of_file(cls, path: Path | None) -> Format:
+        ending = path.suffix[1:].lower() if path else ""
+        return cls(ending) if ending in list(cls) else cls.TABLE
+
+
+def write_answer(answer: pa.RecordBatchReader, format: Format, sink: TextIO) -> None:
+    writers = {
+        Format.TABLE: _write_table,
+        Format.CSV: _write_csv,
+        Format.JSON: _write_json,
+        Format.PARQUET: _write_parquet,
+    }
+    writers[format](answer, sink)
+
+
+def write_listing(results: Results, format: Format, sink: TextIO) -> None:
+    """The run's tables, with the type and meaning of each column."""
+    import pyarrow as pa
+
+    from pipeline.sweeps import TABLES
+
+    columns = [
+        {
+            "table": table,
+            "column": field.name,
+            "type": str(
+                field.type.value_type if pa.types.is_dictionary(field.type) else field.type
+            ),
+            "description": (field.metadata or {}).get(b"description", b"").decode(),
+        }
+        for table in results.tables
+        for field in (*TABLES[table].keys, *TABLES[table].columns)
+    ]
+    if format is not Format.TABLE:
+        return write_answer(pa.Table.from_pylist(columns).to_reader(), format, sink)
+    width = max((len(column["column"]) for column in columns), default=0)
+    for table, rows in results.row_counts.items():
+        print(f"{table} ({units.count(rows, 'row')}): {TABLES[table].description}", file=sink)
+        for c in (column for column in columns if column["table"] == table):
+            print(f"  {c['column']:<{width}}  {c['type']:<6}  {c['description']}", file=sink)
+        print(file=sink)
+
+
+def _rows(answer: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
+    for batch in answer:
+        for start in range(0, len(batch), _BATCH):
+            columns = batch.slice(start, _BATCH).columns
+            yield from zip(*(column.to_pylist() for column in columns), strict=True)
+
+
+def _write_table(answer: pa.RecordBatchReader, sink: TextIO) -> None:
+    remaining = _rows(answer)
+    rows = list(itertools.islice(remaining, SCREEN_ROWS if sink is sys.stdout else None))
+    columns = []
+    for index, name in enumerate(answer.schema.names):
+        cells = [_cell(row[index]) for row in rows]
+        width = max(map(len, [name, *cells]))
+        numeric = any(isinstance(row[index], int | float | decimal.Decimal) for row in rows)
+        align = str.rjust if numeric else str.ljust
+        columns.append([align(text, width) for text in (name, "-" * width, *cells)])
+    for line in zip(*columns, strict=True):
+        print("  ".join(line).rstrip(), file=sink)
+    if next(remaining, None):
+        note = f"Only the first {SCREEN_ROWS:,} rows are shown. --format csv gives them all."
+        print(note, file=sys.stderr)
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "NULL"
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _write_csv(answer: pa.RecordBatchReader, sink: TextIO) -> None:
+    writer = csv.writer(sink, lineterminator="\n")
+    writer.writerow(answer.schema.names)
+    writer.writerows(_rows(answer))
+
+
+def _write_json(answer: pa.RecordBatchReader, sink: TextIO) -> None:
+    names: list[str] = []
+    for name in answer.schema.names:  # a join may repeat a name, and an object cannot
+        while name in names:
+            name += "_1"
+        names.append(name)
+    sink.write("[")
+    for index, row in enumerate(_rows(answer)):
+        sink.write(",\n " if index else "")
+        sink.write(json.dumps(dict(zip(names, map(_plain, row), strict=True)), default=str))
+    sink.write("]\n")
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN or infinity, and DuckDB's sums of integers are decimals."""
+    if isinstance(value, decimal.Decimal):
+        return int(value) if value.as_tuple().exponent == 0 else float(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return value
+
+
+def _write_parquet(answer: pa.RecordBatchReader, sink: TextIO) -> None:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetWriter(sink.buffer, answer.schema, compression="zstd") as writer:
+        for batch in answer:
+            writer.write_batch(batch)

@@ -1,0 +1,69 @@
+"""`gamesweep query`."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, TextIO
+
+from typer import Argument, Option
+
+from pipeline import Results, open_results
+from pipeline.cli.answers import Format, write_answer, write_listing
+from solvers.errors import InputError
+
+
+def query(
+    out: Annotated[str, Argument(help="A run's folder or URL.")],
+    sql: Annotated[
+        str | None, Argument(help="DuckDB's SQL. Without it, the tables and columns are listed.")
+    ] = None,
+    format: Annotated[
+        Format | None, Option(case_sensitive=False, help="Default: as --to ends, else table.")
+    ] = None,
+    to: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the answer to this file.")
+    ] = None,
+) -> None:
+    """Ask a run's tables a question in SQL."""
+    import duckdb
+
+    from pipeline.store.results import ask
+
+    results = open_results(out)
+    format = format or Format.of_file(to)
+    if to is None and format is Format.PARQUET:
+        raise InputError("Parquet is not for the screen. Name a file with --to.")
+    try:
+        with results.connect() as connection, _destination(to, results) as sink:
+            if sql is None:
+                write_listing(results, format, sink)
+            else:
+                answer = ask(connection, sql).to_arrow_reader()
+                write_answer(answer, format, sink)
+    except duckdb.Error as error:
+        raise results.sql_error(error) from None
+
+
+@contextlib.contextmanager
+def _destination(to: Path | None, results: Results) -> Iterator[TextIO]:
+    """A file is replaced only by a whole answer."""
+    if to is None:
+        yield sys.stdout
+        return
+    to = Path(os.path.realpath(os.path.expanduser(to)))
+    if any(to.is_relative_to(Path(results.out, name)) for name in (*results.tables, "_run")):
+        raise InputError(f"--to {to} lies among the run's own files. Choose another place.")
+    if to.is_dir() or not to.parent.is_dir():
+        raise InputError(f"--to {to} must name a file in a folder that exists.")
+    staged = to.with_name(f".{to.name}.{os.getpid()}") if to.is_file() or not to.exists() else to
+    try:
+        with staged.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        staged.replace(to)
+    finally:
+        if staged != to:
+            staged.unlink(missing_ok=True)

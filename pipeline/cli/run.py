@@ -1,0 +1,87 @@
+"""`gamesweep run`."""
+
+from __future__ import annotations
+
+import logging
+import shlex
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from pipeline import open_results, units
+from pipeline.errors import RESUME
+
+if TYPE_CHECKING:
+    from pipeline.store.record import Attempt
+
+
+def run(
+    config: Annotated[str, Argument(help="A TOML file, or a preset's name.")],
+    out: Annotated[
+        str | None,
+        Option(metavar="DIR|URL", help="A folder or s3://BUCKET/PATH. Default: outputs/NAME."),
+    ] = None,
+    overrides: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Change a setting: truel.air=forbidden."),
+    ] = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only estimate rows, tasks, disk, memory and time.")
+    ] = False,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="Cores of this machine to use. Default: all.")
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="A Dask scheduler's address, or its scheduler file."),
+    ] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the partitions that have other settings.")
+    ] = False,
+    force: Annotated[
+        bool, Option("--force", help="Start even if the sweep is estimated not to fit.")
+    ] = False,
+) -> None:
+    """Sweep a config into Parquet tables, or resume it."""
+    from pipeline.execution.sweep import Sweep, default_out
+
+    # Dask would repeat each failure, with tracebacks, around the one message that explains it.
+    logging.disable(logging.CRITICAL)
+    sweep = Sweep.of(config, out, overrides or (), workers=workers, scheduler=scheduler)
+    if dry_run:
+        forecast = sweep.forecast(overwrite)
+        print(f"Left to compute of {sweep.config.name} in {sweep.folder}:")
+        print(*(f"  {line}" for line in forecast.lines()), sep="\n")
+        if forecast.obstacles():
+            print(forecast.verdict())
+        return
+    try:
+        attempt = sweep.run(overwrite, force, progress=True)
+    except KeyboardInterrupt:
+        print(f"Interrupted. {RESUME}", file=sys.stderr)
+        raise typer.Exit(130) from None
+    _summarise(out or default_out(sweep.config), attempt)
+
+
+def _summarise(out: str, attempt: Attempt | None) -> None:
+    results = open_results(out)
+    if attempt:
+        print(
+            f"Finished {units.count(attempt.tasks, 'task')} in {units.duration(attempt.seconds)} "
+            f"({units.duration(attempt.task_seconds)} from the first to the last). {out} holds:"
+        )
+    else:
+        print(f"Nothing was left to compute. {out} holds:")
+    width = max(map(len, results.tables))
+    for table, rows in results.row_counts.items():
+        print(f"  {table:<{width}}  {units.count(rows, 'row'):>20}")
+    place = shlex.quote(out)
+    print(
+        "Try next:",
+        f"  gamesweep query {place}",
+        f'  gamesweep query {place} "select * from {results.tables[0]} limit 5"',
+        f"  gamesweep report {place}",
+        sep="\n",
+    )

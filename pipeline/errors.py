@@ -1,0 +1,19 @@
+"""The errors of a run. Bad input raises `solvers.errors.InputError` instead."""
+
+RESUME = "What was finished is kept: repeat the command to resume."
+
+
+class RunError(RuntimeError):
+    """A run that could not go on. What it finished is kept, and the same command resumes it."""
+
+
+class CheckpointError(RunError):
+    """A checkpoint that is missing, or was damaged and has been removed."""
+
+
+class RecordError(RunError):
+    """A run's record that is missing or damaged."""
+
+
+class PartialRunWarning(UserWarning):
+    """The tables that are being read lack some of their rows."""

@@ -1,0 +1,1 @@
+"""Clusters, submitting the task graph, and progress."""

@@ -1,0 +1,201 @@
+"""Submitting a plan to Dask, a window at a time.
+
+Several parts are active at once, each at a stage of its own. With two cores, say:
+
+    cards=9, stage 5    4 tasks done, 3 in the window     <- the oldest part goes first
+    cards=8, stage 2    2 in the window                   <- fills the cores between its stages
+    cards=7             not begun until the window runs low
+
+The loop sleeps on a queue that Dask's callbacks fill, so a stage follows the last at once.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import errno
+import itertools
+import json
+import queue
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import cloudpickle
+from distributed import Client, Future, KilledWorker
+
+from pipeline.errors import RESUME, CheckpointError, RunError
+from pipeline.execution.parts import Part
+from pipeline.execution.progress import Meter
+from pipeline.execution.watch import Watch
+from pipeline.execution.worker import Call, perform
+from pipeline.plan import Task
+
+RETRIES = 2
+RESTARTS = 3
+"""How often a part goes back to its checkpoints when one is found missing or damaged."""
+SMALL_LAYERS = 256 * 10**6
+"""Parts may be active together while all but the largest hold no more bytes than this."""
+_TICK = 0.25
+_LOOK = 1.0
+_STORE_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES, errno.EPERM)
+
+
+class _Submitted(NamedTuple):
+    part: Part
+    task: Task
+
+
+class Dispatcher:
+    def __init__(self, client: Client, watch: Watch, meter: Meter, tick: Callable[[], None]):
+        self._client = client
+        self._watch = watch
+        self._meter = meter
+        self._tick = tick
+        self._active: dict[Part, int] = {}
+        """Oldest first, with their priorities."""
+        self._window: dict[str, _Submitted] = {}
+        self._ended: queue.SimpleQueue[Future] = queue.SimpleQueue()
+        self._priorities = itertools.count(step=-1)
+
+    def run(self, parts: Iterator[Part]) -> None:
+        upcoming = next(parts, None)
+        looked = ticked = -_LOOK
+        try:
+            while upcoming or self._active:
+                if time.monotonic() - looked >= _LOOK:
+                    self._watch.look()
+                    self._meter.cores = self._watch.cores
+                    looked = time.monotonic()
+                if time.monotonic() - ticked >= _TICK:
+                    self._tick()
+                    ticked = time.monotonic()
+                self._submit()
+                if upcoming and self._has_room_for(upcoming):
+                    self._active[upcoming] = next(self._priorities)
+                    self._advance(upcoming)
+                    upcoming = next(parts, None)
+                else:
+                    self._collect()
+        finally:
+            for part in self._active:
+                self._withdraw(part)
+
+    def _has_room_for(self, part: Part) -> bool:
+        if len(self._window) >= 2 * self._watch.cores:
+            return False
+        held = [p.estimate.held_memory + p.estimate.checkpoint_disk for p in (*self._active, part)]
+        return sum(held) - max(held) <= SMALL_LAYERS
+
+    def _advance(self, part: Part) -> None:
+        """Move on to the next stage that has work, or finish the part."""
+        while not part.waiting:
+            try:
+                stage = part.next_stage()
+            except CheckpointError as error:
+                self._restart(part, error)
+                continue
+            if stage is None:
+                return self._finish(part)
+            for task in stage:
+                if task.run is None:
+                    part.counted += task.core_seconds
+                    self._meter.skip(task.core_seconds)
+                else:
+                    part.waiting.append(task)
+
+    def _finish(self, part: Part) -> None:
+        # Not in the task that publishes: Dask may run that again, and it would need them.
+        part.workspace.clear()
+        self._meter.finish_part(part.partition.name, part.counted)
+        self._withdraw(part)
+        del self._active[part]
+
+    def _submit(self) -> None:
+        for part, priority in self._active.items():
+            room = 8 * self._watch.cores + 16 - len(self._window)
+            tasks = [part.waiting.popleft() for _ in range(min(room, len(part.waiting)))]
+            if not tasks:
+                continue
+            self._meter.begin()
+            # The dashboard groups tasks by what stands before the digits.
+            group = f"{part.partition.tables[0].name}-{uuid.uuid4().hex}"
+            futures = self._client.map(
+                perform,
+                [
+                    Call(self._watch.terms, cloudpickle.dumps((t.run, part.workspace)))
+                    for t in tasks
+                ],
+                [[part.previous.get(name) for name in task.needs] for task in tasks],
+                key=[f"{group}-{index}" for index in range(len(tasks))],
+                priority=priority,
+                retries=RETRIES,
+            )
+            part.running += len(tasks)
+            for task, future in zip(tasks, futures, strict=True):
+                part.results[task.name] = future
+                self._window[future.key] = _Submitted(part, task)
+                future.add_done_callback(self._ended.put)
+
+    def _collect(self) -> None:
+        """Wait for a task to end, and take in all that have."""
+        with contextlib.suppress(queue.Empty):
+            future = self._ended.get(timeout=_TICK if self._active or not self._watch.cores else 0)
+            while True:
+                if future.key in self._window:
+                    self._take_in(future)
+                future = self._ended.get_nowait()
+
+    def _take_in(self, future: Future) -> None:
+        part, task = self._window[future.key]
+        # A result that was lost with its worker is computed again when it is needed.
+        if future.status in ("error", "cancelled"):
+            return self._recover(part, task, future)
+        del self._window[future.key]
+        if future.type is type(None):
+            # Its work is in the store. Held on to, it would be done again if its worker died.
+            part.results.pop(task.name).release()
+        part.running -= 1
+        part.counted += task.core_seconds
+        self._meter.add(task.core_seconds)
+        if not part.running and not part.waiting:
+            self._advance(part)
+
+    def _recover(self, part: Part, task: Task, future: Future) -> None:
+        self._watch.look()  # a lost scheduler or an unfit worker is the better explanation
+        if future.status == "cancelled":
+            raise RunError(f"The scheduler was lost, or cancelled the run's tasks.\n{RESUME}")
+        error = future.exception()
+        if not isinstance(error, CheckpointError):
+            raise RunError(f"{_explain(part, task, error)}\n{RESUME}") from error
+        self._restart(part, error)
+        self._advance(part)
+
+    def _restart(self, part: Part, error: CheckpointError) -> None:
+        if part.restarts == RESTARTS:
+            raise RunError(f"{part} cannot go on. {error}\n{RESUME}") from error
+        part.restarts += 1
+        self._meter.skip(-part.counted)
+        self._withdraw(part)
+        part.start()
+
+    def _withdraw(self, part: Part) -> None:
+        """Let go of a part's tasks and results, so that Dask drops them."""
+        for future in (*part.results.values(), *part.previous.values()):
+            self._window.pop(future.key, None)
+            future.release()
+
+
+def _explain(part: Part, task: Task, error: BaseException | None) -> str:
+    if isinstance(error, OSError) and error.errno in _STORE_FAULTS:
+        return f"Cannot write to {part.workspace.folder}: {error.strerror}."
+    if isinstance(error, KilledWorker):
+        cause = "each worker that ran it died, most often for lack of memory"
+    else:
+        cause = f"{type(error).__name__}: {error}"
+    settings = json.dumps(part.partition.settings)
+    return (
+        f"The task {task.name!r} of {part} keeps failing.\n"
+        f"  settings: {settings[:400]}{'...' if settings[400:] else ''}\n"
+        f"  cause: {cause}"
+    )

@@ -1,0 +1,129 @@
+"""What a sweep will take, and whether it can fit, from the partitions' own estimates."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pipeline import units
+from pipeline.execution.venue import Venue
+from pipeline.plan import Estimate, Partition
+from pipeline.store import layout
+from pipeline.store.folder import Folder
+from pipeline.store.receipts import Stock
+from solvers.errors import InputError
+
+PROCESS_MEMORY = 300 * 10**6
+"""Python with Dask, Arrow and Numba loaded."""
+START_SECONDS = 2.0
+LONGEST = 30 * 86400
+LARGEST = 10**15
+"""The bytes allowed where the free space is unknown, as in a bucket."""
+ASSUMED_CORES = 1000
+"""A running scheduler is judged as if it had these: it is not asked, and workers may yet join."""
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Of the work that is left."""
+
+    rows: int
+    tasks: int
+    disk: int
+    checkpoint_disk: int
+    memory: int
+    """Bytes at the peak, on one worker's machine."""
+    core_seconds: float
+    cores: int | None
+    free_disk: int | None
+    free_memory: int | None
+
+    @property
+    def seconds(self) -> float:
+        cores = max(1, min(self.cores or ASSUMED_CORES, self.tasks))
+        return START_SECONDS + self.core_seconds / cores
+
+    @property
+    def brief(self) -> str:
+        return f"{units.count(self.rows, 'row')} in {units.count(self.tasks, 'task')}"
+
+    def lines(self) -> list[str]:
+        disk = units.size(self.disk)
+        if self.checkpoint_disk:
+            disk += f", and {units.size(self.checkpoint_disk)} of checkpoints while it runs"
+        if self.cores:
+            time = f"{units.duration(self.seconds)} on {units.count(self.cores, 'core')}"
+        else:
+            time = f"{units.duration(self.core_seconds)} on one core, shared among the workers"
+        return [
+            f"rows:        {units.count(self.rows)}",
+            f"tasks:       {units.count(self.tasks)}",
+            f"disk:        {disk}",
+            f"peak memory: {units.size(self.memory)}",
+            f"time:        roughly {time}",
+        ]
+
+    def obstacles(self) -> list[str]:
+        found = []
+        room = LARGEST if self.free_disk is None else self.free_disk
+        # A small sweep is not refused on the strength of an estimate: it is quickly tried.
+        if self.disk + self.checkpoint_disk > max(room, 10**8):
+            found.append(f"more disk than the {units.size(room)} that there is")
+        if self.free_memory is not None and self.memory > self.free_memory:
+            found.append(f"more memory than the {units.size(self.free_memory)} that there is")
+        if self.seconds > LONGEST:
+            found.append(f"more time than {units.duration(LONGEST)}")
+        return found
+
+    def verdict(self) -> str:
+        return (
+            f"This sweep cannot fit: it needs {', and '.join(self.obstacles())}. "
+            "Make it smaller, or start it anyway with --force."
+        )
+
+    def refuse_if_too_large(self) -> None:
+        if self.obstacles():
+            raise InputError("\n  ".join([self.verdict(), *self.lines()]))
+
+
+def forecast(
+    partitions: Sequence[Partition], stocks: Sequence[Stock], folder: Folder, venue: Venue
+) -> Forecast:
+    left = [
+        _share_left(partition.estimate(), stock)
+        for partition, stock in zip(partitions, stocks, strict=True)
+        if not stock.complete
+    ]
+    saved = sum(entry.size for entry in folder.files(layout.CHECKPOINTS).values())
+    size = venue.size
+    # The worst moment has the hungriest tasks on every thread, beside the largest game's layers.
+    threads, task_memory = size.threads or 1, 0
+    for estimate in sorted(left, key=lambda estimate: -estimate.task_memory):
+        running = min(threads, estimate.tasks)
+        threads, task_memory = threads - running, task_memory + running * estimate.task_memory
+    held = max((estimate.held_memory for estimate in left), default=0) // (size.workers or 1)
+    return Forecast(
+        rows=sum(estimate.rows for estimate in left),
+        tasks=sum(estimate.tasks for estimate in left),
+        disk=sum(estimate.disk for estimate in left),
+        checkpoint_disk=max(0, max((e.checkpoint_disk for e in left), default=0) - saved),
+        memory=PROCESS_MEMORY + task_memory + held,
+        core_seconds=sum(estimate.core_seconds for estimate in left),
+        cores=size.workers * size.threads if size.workers and size.threads else None,
+        free_disk=folder.free_space(),
+        free_memory=size.memory,
+    )
+
+
+def _share_left(whole: Estimate, stock: Stock) -> Estimate:
+    parts = stock.partition.parts
+    left = parts - len(stock.finished)
+    return Estimate(
+        whole.rows * left // parts,
+        whole.tasks * left // parts,
+        whole.core_seconds * (left / parts),
+        whole.disk * left // parts,
+        whole.task_memory,
+        whole.held_memory,
+        whole.checkpoint_disk,
+    )

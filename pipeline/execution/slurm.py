@@ -1,0 +1,112 @@
+"""The `[cluster]` section: a scheduler in this process, and workers that run as SLURM jobs."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import shutil
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+from pipeline.config.sections import Section, read_by
+from pipeline.errors import RunError
+from pipeline.execution.local import own_scheduler
+from pipeline.execution.venue import Cluster, Size
+from pipeline.store import layout
+from pipeline.store.folder import Directory, Folder
+from solvers.errors import InputError
+from solvers.numbers import parse_whole, quoted
+
+_LEAST_MEMORY = 500 * 10**6
+_WALLTIME = re.compile(r"(?:(\d{1,3})-)?(\d{1,4}):([0-5]\d):([0-5]\d)", re.ASCII)
+
+
+def _name(value: object) -> str:
+    """It goes into a job script, so it may hold nothing that a shell or SLURM would act on."""
+    text = str(value).strip()
+    if not isinstance(value, str | int) or not re.fullmatch(r"\w[\w.,@+-]*", text, re.ASCII):
+        raise InputError(f"{quoted(value)} is no name: use letters, digits and _ . , @ + - only")
+    return text
+
+
+def _bytes(value: object) -> int:
+    from dask.utils import parse_bytes
+
+    text = str(value).strip()
+    if not re.fullmatch(r"\d{1,9}(\.\d{1,9})? *[MGT](i?B)?", text, re.ASCII | re.IGNORECASE):
+        raise InputError(f'{quoted(value)} is no amount of memory: give one such as "16GB"')
+    if parse_bytes(text) < _LEAST_MEMORY:
+        raise InputError(f"{text} is too little for a worker: give at least 500MB")
+    return parse_bytes(text)
+
+
+def _seconds(value: object) -> int:
+    match = _WALLTIME.fullmatch(str(value).strip())
+    if not match:
+        raise InputError(f'{quoted(value)} is no walltime: give "HH:MM:SS" or "DAYS-HH:MM:SS"')
+    days, hours, minutes, seconds = (int(group or 0) for group in match.groups())
+    total = ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+    if total < 60:
+        raise InputError(
+            f"{quoted(value)} is under SLURM's shortest walltime: give a minute or more"
+        )
+    return total
+
+
+Name = Annotated[str | None, read_by(_name)]
+
+
+class Slurm(Section):
+    """What is not given here comes from Dask's `jobqueue.slurm` configuration, or from SLURM."""
+
+    cores: Annotated[int, read_by(parse_whole, least=1, most=4096)]
+    memory: Annotated[int, read_by(_bytes)]
+    walltime: Annotated[int, read_by(_seconds)] = 3600
+    jobs: Annotated[int, read_by(parse_whole, least=1, most=10_000)] = 1
+    queue: Name = None
+    account: Name = None
+    host: Name = None
+    """This machine's name or address, as the nodes reach it."""
+    interface: Name = None
+    """The network interface that the workers listen on."""
+
+    @property
+    def size(self) -> Size:
+        return Size(self.jobs, self.cores, self.memory)
+
+    def check_tools(self) -> None:
+        import importlib.util
+
+        if not importlib.util.find_spec("dask_jobqueue"):
+            raise InputError("[cluster] needs an extra: pip install 'gamesweep[slurm]'")
+        if not shutil.which("sbatch"):
+            raise InputError(
+                "[cluster] starts SLURM jobs, but this machine has no sbatch. "
+                "Run on a login node, or give --workers N to use this machine's own cores."
+            )
+
+    @contextlib.contextmanager
+    def start(self, folder: Folder) -> Iterator[Cluster]:
+        import dask.config
+
+        from pipeline.execution.jobs import Jobs
+
+        logs = folder.root / layout.LOGS if isinstance(folder, Directory) else Path("slurm-logs")
+        logs.mkdir(parents=True, exist_ok=True)
+        tls = dask.config.get("distributed.comm.require-encryption")
+        host = self.host or socket.gethostname()
+        with contextlib.ExitStack() as stack:
+            try:
+                client, dashboard = stack.enter_context(
+                    own_scheduler(host=host, protocol="tls://" if tls else "tcp://", n_workers=0)
+                )
+            except (OSError, RuntimeError) as error:
+                raise RunError(
+                    f"Cannot start a scheduler on {host}: {error}\n"
+                    "Set cluster.host to this machine's address on the nodes' network."
+                ) from error
+            jobs = Jobs(self, client, logs.resolve())
+            stack.callback(jobs.cancel)
+            yield Cluster(client, dashboard, tend=jobs.tend)

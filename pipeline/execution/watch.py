@@ -1,0 +1,94 @@
+"""Keeping an eye on a run's cluster and lease: who has joined, and whether the run can go on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pipeline import units
+from pipeline.errors import RESUME, RunError
+from pipeline.execution import worker
+from pipeline.execution.progress import Display
+from pipeline.execution.venue import Cluster
+from pipeline.store.lease import Lease
+
+_SHOWN = 3
+
+
+class Watch:
+    def __init__(self, cluster: Cluster, lease: Lease, display: Display) -> None:
+        self.cores = 0
+        self.terms = None
+        if not cluster.in_process:
+            code = worker.digest(worker.source_digests())
+            self.terms = worker.Terms(lease.folder, lease.token, code)
+        self._cluster = cluster
+        self._lease = lease
+        self._display = display
+        self._fit: set[str] | None = None
+
+    def look(self) -> None:
+        """Raises `RunError` if the run cannot go on."""
+        if self._lease.lost:
+            raise RunError(f"Another run has taken over {self._lease.folder}, or it was removed.")
+        if self._cluster.in_process and self._fit:
+            return
+        self._cluster.tend()
+        threads = self._ask_scheduler(self._cluster.client.nthreads)
+        present = set(threads)
+        if self.terms and (newcomers := present - (self._fit or set())):
+            present -= self._examine(sorted(newcomers), self.terms)
+        self.cores = sum(threads[address] for address in present)
+        if self.terms and present != self._fit:
+            workers, cores = units.count(len(present), "worker"), units.count(self.cores, "core")
+            self._display.say(f"{workers} with {cores}." if present else "Waiting: no workers yet.")
+        self._fit = present
+
+    def _ask_scheduler(self, ask: Any, *arguments: Any, **options: Any) -> Any:
+        try:
+            if self._cluster.client.status == "running":
+                return ask(*arguments, **options)
+        except OSError:
+            pass
+        raise RunError(f"The connection to the scheduler was lost.\n{RESUME}")
+
+    def _examine(self, addresses: Sequence[str], terms: worker.Terms) -> set[str]:
+        """Refuse a worker that is unfit. Returns those that did not answer, as they had left."""
+        silent = set(addresses)
+        codes = self._ask_workers(addresses, worker.source_digests)
+        for address, code in codes.items():
+            if isinstance(code, Exception):
+                raise _unfit(
+                    address, f"It cannot import this gamesweep ({code}). Install it there."
+                )
+            if code != worker.source_digests():
+                raise _unfit(address, _differences(code))
+        for address, proof in self._ask_workers(list(codes), worker.leave_proof, terms).items():
+            if isinstance(proof, Exception):
+                raise _unfit(address, f"{proof} Give --out a shared folder or an s3:// URL.")
+            if not terms.folder.exists(proof):
+                raise _unfit(address, f"What it writes to {terms.folder} does not show here.")
+            terms.folder.remove([proof])
+            silent.remove(address)
+        return silent
+
+    def _ask_workers(self, addresses: Sequence[str], *call: Any) -> dict[str, Any]:
+        if not addresses:
+            return {}
+        run = self._cluster.client.run
+        answers = self._ask_scheduler(run, *call, workers=addresses, on_error="return")
+        return {address: got for address, got in answers.items() if not isinstance(got, OSError)}
+
+
+def _unfit(address: str, reason: str) -> RunError:
+    return RunError(f"The worker at {address} cannot take part. {reason}\n{RESUME}")
+
+
+def _differences(theirs: Mapping[str, str]) -> str:
+    ours = worker.source_digests()
+    files = sorted(name for name in {*ours, *theirs} if ours.get(name) != theirs.get(name))
+    more = f" and {len(files) - _SHOWN} more" if len(files) > _SHOWN else ""
+    return (
+        f"Its solver code differs from this machine's in {', '.join(files[:_SHOWN])}{more}. "
+        "Install the same gamesweep on both, and restart the worker."
+    )

@@ -1,0 +1,1 @@
+"""A run on disk or in a bucket: its layout, publishing, record, reading and verifying."""

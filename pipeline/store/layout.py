@@ -1,0 +1,63 @@
+"""Where everything lies in a run's folder. Names are relative to it, with forward slashes.
+
+    truel/firing=fixed/air=allowed/part-00003.parquet
+    _run/record.json                          the config, the versions, each partition's settings
+    _run/receipts/ID/part-00003.json          sizes, checksums and rows of a finished part's files
+    _run/receipts/ID/part-00003.damaged       left by `verify`, so that `run` computes it again
+    _run/checkpoints/ID/part-00003/NAME       arrays of an unfinished part
+    _run/attempts/TOKEN.json                  the timings of one `run` command
+    _run/leases/TOKEN.json                    the claim of the command that is running
+    _run/logs/                                what each SLURM job printed
+    _run/staging/                             files that are still being written
+
+ID is a digest of a partition's name, settings and version, so that what was computed under other
+settings is never taken for its own.
+"""
+
+import re
+from collections.abc import Mapping
+
+RUN = "_run"
+RECORD = f"{RUN}/record.json"
+RECEIPTS = f"{RUN}/receipts"
+CHECKPOINTS = f"{RUN}/checkpoints"
+ATTEMPTS = f"{RUN}/attempts"
+LEASES = f"{RUN}/leases"
+LOGS = f"{RUN}/logs"
+STAGING = f"{RUN}/staging"
+
+_PART = re.compile(r"part-(\d{5}|[1-9]\d{5,})(\.\w+)?", re.ASCII)
+
+
+def partition_folder(table: str, keys: Mapping[str, str | int]) -> str:
+    return "/".join([table, *(f"{key}={value}" for key, value in keys.items())])
+
+
+def table_file(table: str, keys: Mapping[str, str | int], part: int) -> str:
+    return f"{partition_folder(table, keys)}/part-{part:05}.parquet"
+
+
+def receipt(partition_id: str, part: int) -> str:
+    return f"{RECEIPTS}/{partition_id}/part-{part:05}.json"
+
+
+def damage_mark(partition_id: str, part: int) -> str:
+    return f"{RECEIPTS}/{partition_id}/part-{part:05}.damaged"
+
+
+def checkpoints(partition_id: str, part: int) -> str:
+    return f"{CHECKPOINTS}/{partition_id}/part-{part:05}"
+
+
+def attempt(token: str) -> str:
+    return f"{ATTEMPTS}/{token}.json"
+
+
+def lease(token: str) -> str:
+    return f"{LEASES}/{token}.json"
+
+
+def part_of(name: str) -> int | None:
+    """The part that a file is named after, if any."""
+    match = _PART.fullmatch(name.rpartition("/")[2])
+    return int(match[1]) if match else None

@@ -1,0 +1,153 @@
+"""One run at a time holds a folder.
+
+A run writes a claim of its own, and only then looks for others: of two that start together, at
+least one sees the other. That needs no lock, so it works on a shared disk and in a bucket alike.
+A claim from this host is live while its process is; any other, for a minute after its heartbeat.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import json
+import os
+import random
+import socket
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import psutil
+
+from pipeline.store import layout
+from pipeline.store.folder import Folder
+from pipeline.store.record import Attempt
+from solvers.errors import InputError
+
+LAPSE = 60.0
+HEARTBEAT = 5.0
+_TRIES = 4
+
+
+@dataclass(frozen=True)
+class Claim:
+    host: str
+    pid: int
+    born: float
+    """When the process began, which tells it from a later one with the same id."""
+
+    @classmethod
+    def of_this_process(cls) -> Claim:
+        return cls(socket.gethostname(), os.getpid(), _born(psutil.Process()))
+
+    def is_live(self, age: float) -> bool:
+        if self.host != socket.gethostname():
+            return age < LAPSE
+        try:
+            process = psutil.Process(self.pid)
+            return process.status() != psutil.STATUS_ZOMBIE and abs(_born(process) - self.born) < 2
+        except psutil.NoSuchProcess:
+            return False
+        except psutil.AccessDenied:
+            return age < LAPSE
+
+
+def _born(process: psutil.Process) -> float:
+    """Counted from boot, so that setting the clock does not change it."""
+    return process.create_time() - psutil.boot_time()
+
+
+class Lease:
+    """A held folder. Its heartbeat also saves `attempt`, which `status` shows."""
+
+    def __init__(self, folder: Folder) -> None:
+        now = datetime.now(UTC)
+        self.folder = folder
+        self.token = f"{now:%Y%m%dT%H%M%S%f}-{uuid.uuid4().hex[:8]}"
+        self.attempt: Attempt | None = None
+        self.lost = False
+        self._claim = json.dumps(dataclasses.asdict(Claim.of_this_process())).encode()
+        self._released = threading.Event()
+        self._saving = threading.Lock()
+
+    def save(self) -> None:
+        files = {layout.lease(self.token): [self._claim]}
+        with self._saving:
+            if self.attempt:
+                attempt = json.dumps(dataclasses.asdict(self.attempt)).encode()
+                files[layout.attempt(self.token)] = [attempt]
+            self.folder.write(files, durable=False)
+
+    def _acquire(self) -> None:
+        mine = layout.lease(self.token)
+        for tries_left in reversed(range(_TRIES)):
+            # The holder may be clearing the staging folder, and is then found below.
+            with contextlib.suppress(FileNotFoundError):
+                self.save()
+            listed = self.folder.files(layout.LEASES)
+            # Ages are by the store's own clock, as the hosts' clocks may differ.
+            now = listed[mine].modified if mine in listed else time.time()
+            rivals = [c for name, c in live_claims(self.folder, now).items() if name != mine]
+            if mine in listed and not rivals:
+                self.folder.remove([name for name in listed if name != mine])
+                return
+            self.folder.remove([mine])
+            time.sleep(random.uniform(0, 0.2) if tries_left else 0)
+        if not rivals:
+            raise FileNotFoundError(f"{self.folder} cannot be written. Does it exist?")
+        raise InputError(
+            f"{self.folder} is in use by another run (process {rivals[0].pid} on "
+            f"{rivals[0].host}). Wait for it to end, stop it, or choose another --out."
+        )
+
+    def _beat(self) -> None:
+        while not self._released.wait(HEARTBEAT) and not self.lost:
+            with contextlib.suppress(OSError):  # the tasks report a store that keeps failing
+                self.lost = not self.folder.exists(layout.lease(self.token))
+                if not self.lost:
+                    self.save()
+
+
+@contextlib.contextmanager
+def hold(folder: Folder) -> Iterator[Lease]:
+    lease = Lease(folder)
+    heart = threading.Thread(target=lease._beat, name="gamesweep-lease", daemon=True)
+    try:
+        lease._acquire()
+        heart.start()
+        yield lease
+    finally:
+        lease._released.set()
+        if heart.is_alive():
+            heart.join()
+        if lease.attempt and not lease.lost:
+            with contextlib.suppress(OSError):
+                lease.save()
+        with contextlib.suppress(OSError):
+            folder.remove([layout.lease(lease.token)])
+
+
+def live_claims(folder: Folder, now: float) -> dict[str, Claim]:
+    listed, claims = folder.files(layout.LEASES), {}
+    for name, text in folder.read(list(listed)).items():
+        with contextlib.suppress(ValueError, TypeError):  # cut short by a power cut
+            claim = Claim(**json.loads(text))
+            if claim.is_live(now - listed[name].modified):
+                claims[name] = claim
+    return claims
+
+
+def read_attempts(folder: Folder) -> tuple[Attempt, ...]:
+    """Every `run` command that computed something here, oldest first."""
+    live, attempts = live_claims(folder, time.time()), []
+    for name, text in folder.read(sorted(folder.files(layout.ATTEMPTS))).items():
+        token = name.rpartition("/")[2].removesuffix(".json")
+        with contextlib.suppress(ValueError, TypeError):
+            attempt = Attempt(**json.loads(text))
+            if attempt.outcome == "running" and layout.lease(token) not in live:
+                attempt = dataclasses.replace(attempt, outcome="killed", seconds_left=None)
+            attempts.append(attempt)
+    return tuple(attempts)
