@@ -52,27 +52,31 @@ def _pure(choice: int, choices: int) -> tuple[Fraction, ...]:
 
 
 def _simplex(payoffs: Payoffs) -> Solution:
-    scale = math.lcm(*(entry.denominator for row in payoffs for entry in row))
-    whole = [[entry.numerator * (scale // entry.denominator) for entry in row] for row in payoffs]
-    shift = 1 - min(map(min, whole))
-    tableau = _Tableau([[entry + shift for entry in row] for row in whole])
+    shift = 1 - math.floor(min(map(min, payoffs)))
+    tableau = _Tableau([[entry + shift for entry in row] for row in payoffs])
     while (column := tableau.entering()) is not None:
         tableau.pivot(tableau.leaving(column), column)
     value, strategy, rival_strategy = tableau.optimum()
-    return Solution((value - shift) / scale, strategy, rival_strategy)
+    return Solution(value - shift, strategy, rival_strategy)
 
 
 class _Tableau:
     """Whole numbers over one common `divisor`, which spares a gcd for every entry.
 
-    The last row is the objective and the last column the right-hand side. The rival's choices are
-    the variables 0, 1, ..., and the slacks of my choices follow. Ties go to the least variable
+    Each constraint is scaled by its own denominators alone, which keeps the numbers short. The
+    last row is the objective and the last column the right-hand side. The rival's choices are the
+    variables 0, 1, ..., and the slacks of my choices follow. Ties go to the least variable
     (Bland's rule), so a degenerate game cannot cycle.
     """
 
-    def __init__(self, positive: list[list[int]]) -> None:
+    def __init__(self, positive: Payoffs) -> None:
         rows, columns = len(positive), len(positive[0])
-        self.entries = [[*row, 1] for row in positive] + [[-1] * columns + [0]]
+        self.scales = [math.lcm(*(entry.denominator for entry in row)) for row in positive]
+        self.entries = [
+            [entry.numerator * (scale // entry.denominator) for entry in (*row, 1)]
+            for row, scale in zip(positive, self.scales, strict=True)
+        ]
+        self.entries.append([-1] * columns + [0])
         self.divisor = 1
         self.nonbasic = list(range(columns))
         self.basic = list(range(columns, columns + rows))
@@ -107,9 +111,12 @@ class _Tableau:
         *prices, total = self.entries[-1]
         weights = dict(zip(self.nonbasic, prices, strict=True))
         amounts = {variable: self.entries[at][-1] for at, variable in enumerate(self.basic)}
-        rows, columns = len(self.basic), len(self.nonbasic)
+        columns = len(self.nonbasic)
         return (
             Fraction(self.divisor, total),
-            tuple(Fraction(weights.get(columns + row, 0), total) for row in range(rows)),
+            tuple(
+                Fraction(weights.get(slack, 0) * scale, total)
+                for slack, scale in enumerate(self.scales, columns)
+            ),
             tuple(Fraction(amounts.get(column, 0), total) for column in range(columns)),
         )

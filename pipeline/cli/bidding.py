@@ -1,0 +1,185 @@
+"""`gamesweep bidding`: one opening or position, with the payoffs behind each bid."""
+
+import json
+import sys
+from fractions import Fraction
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+import solvers.bidding
+from pipeline import units
+from solvers.bidding import Position, Solution, Upcard, limits
+from solvers.bidding.api import Description, is_exact
+from solvers.bidding.game import Game, read_game
+from solvers.bidding.inputs import spell_cards
+from solvers.bidding.rules import Objective, Rules, Ties
+from solvers.matrix.exact import Number
+
+_LONGEST_DENOMINATOR = 10**5
+_NOTICEABLE_SECONDS = 5
+_UNIQUE = 1e-6
+
+Prizes = Annotated[
+    str | None, typer.Option(metavar="LIST", help="The prizes, such as 1,2,4, in place of 1..N.")
+]
+Lead = Annotated[str, typer.Option(metavar="POINTS", help="My lead, or head start.")]
+ObjectiveWord = Annotated[str, typer.Option(help="win or points.")]
+OrderingWord = Annotated[
+    str,
+    typer.Option(
+        help="shuffled, ascending, descending, face-up (--prizes as given), or an order: 3,1,4,2."
+    ),
+]
+TiesWord = Annotated[str, typer.Option(help="discard or carry.")]
+Force = Annotated[bool, typer.Option("--force", help="Start even if the estimate is too large.")]
+
+
+def bidding(
+    cards: Annotated[
+        str | None, typer.Option(metavar="N", help="Hands and prizes are 1..N.")
+    ] = None,
+    objective: ObjectiveWord = "win",
+    ordering: OrderingWord = "shuffled",
+    ties: TiesWord = "discard",
+    mine: Annotated[
+        str | None, typer.Option(metavar="LIST", help="My hand, such as 1,2,3.")
+    ] = None,
+    theirs: Annotated[str | None, typer.Option(metavar="LIST", help="The rival's hand.")] = None,
+    prizes: Prizes = None,
+    lead: Lead = "0",
+    pot: Annotated[str, typer.Option(metavar="POINTS", help="What ties have carried.")] = "0",
+    upcard: Annotated[
+        str | None, typer.Option(metavar="PRIZE", help="The prize that has been turned up.")
+    ] = None,
+    exact: Annotated[
+        bool | None,
+        typer.Option("--exact/--compiled", help="Fractions or floats. Exact up to 5 cards."),
+    ] = None,
+    ranges: Annotated[bool, typer.Option(help="Give each bid's range over all optima.")] = True,
+    force: Force = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Solve one bidding game (Goofspiel), from the opening or from any position."""
+    description = Description(
+        mine=mine,
+        theirs=theirs,
+        prizes=prizes,
+        lead=lead,
+        pot=pot,
+        objective=objective,
+        ordering=ordering,
+        ties=ties,
+    )
+    announce(read_game(cards, **description), exact, force)
+    solution = solvers.bidding.solve(cards, upcard=upcard, exact=exact, force=force, **description)
+    if as_json:
+        sys.set_int_max_str_digits(0)  # Six cards give fractions of many thousand digits.
+        print(json.dumps(_as_json(solution, ranges), default=str))
+    else:
+        _show(solution, ranges)
+
+
+def announce(game: Game, exact: bool | None, force: bool, depth: int = 0) -> None:
+    """Refuse what cannot be finished, and say so if there will be a wait."""
+    cost = limits.solving(game, is_exact(game, exact), depth)
+    limits.require(cost, force)
+    if cost.core_seconds > _NOTICEABLE_SECONDS:
+        print(f"Solving: roughly {units.duration(cost.core_seconds)}.", file=sys.stderr)
+
+
+def _as_json(solution: Solution, ranges: bool) -> dict[str, Any]:
+    return {
+        "value": solution.value,
+        "bids": solution.position.mine,
+        "rival_bids": solution.position.theirs,
+        "upcards": [_upcard_as_json(upcard, ranges) for upcard in solution.upcards],
+        "error_bound": solution.error_bound,
+    }
+
+
+def _upcard_as_json(upcard: Upcard, ranges: bool) -> dict[str, Any]:
+    fields = ("prize", "value", "strategy", "rival_strategy", "payoffs", "bid_values")
+    answer = {field: getattr(upcard, field) for field in fields}
+    if ranges:
+        answer["probability_min"], answer["probability_max"] = zip(*upcard.ranges, strict=True)
+    return answer
+
+
+def _show(solution: Solution, ranges: bool) -> None:
+    position = solution.position
+    print(describe(solution.rules))
+    print(
+        f"I hold {spell_cards(position.mine)} against {spell_cards(position.theirs)}. "
+        f"The prizes are {spell_cards(position.prizes)}."
+        + (f" My lead is {position.lead}." if position.lead else "")
+        + (f" The pot holds {position.pot}." if position.pot else "")
+    )
+    bound = "" if solution.exact else f", to within {solution.error_bound:.0e}"
+    print(f"Value to me: {number(solution.value)}{bound}")
+    for upcard in solution.upcards:
+        print(f"\nPrize {upcard.prize} turned up: value {number(upcard.value)}")
+        show_table(mix_table(position, upcard, ranges))
+        show_table(_payoff_table(position, upcard))
+
+
+def describe(rules: Rules) -> str:
+    goal = (
+        "to win (+1, 0 or -1)" if rules.objective is Objective.WIN else "for the margin in points"
+    )
+    order = "face up" if rules.face_up else "shuffled"
+    ties = "carried" if rules.ties is Ties.CARRY else "discarded"
+    return f"Bidding {goal}, with the prizes {order} and ties {ties}."
+
+
+def mix_table(position: Position, upcard: Upcard, ranges: bool) -> Table:
+    table = new_table("my bid", "probability", "value against the rival's mix")
+    spans = upcard.ranges if ranges else ()
+    several = any(most - least > _UNIQUE for least, most in spans)
+    if several:
+        table.add_column("over all optima", justify="right")
+    for at, (bid, value) in enumerate(zip(position.mine, upcard.bid_values, strict=True)):
+        span = ["{:.4f} to {:.4f}".format(*spans[at])] if several else []
+        table.add_row(str(bid), number(upcard.strategy[at]), number(value), *span)
+    return table
+
+
+def _payoff_table(position: Position, upcard: Upcard) -> Table:
+    table = new_table("my payoff", *(f"against {bid}" for bid in position.theirs))
+    for bid, row in zip(position.mine, upcard.payoffs, strict=True):
+        table.add_row(f"bidding {bid}", *map(_cell, row))
+    table.add_section()
+    table.add_row("rival's mix", *map(_cell, upcard.rival_strategy))
+    return table
+
+
+def new_table(*headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
+    for heading in headings:
+        table.add_column(heading, justify="right")
+    return table
+
+
+def show_table(table: Table) -> None:
+    """At its full width: a number that is cut to fit a terminal is a wrong number."""
+    console = Console(markup=False, highlight=False, emoji=False, width=10_000)
+    console.print()
+    console.print(table)
+
+
+def number(value: Number) -> str:
+    """A decimal, with its fraction unless that is too long to read: `--json` has them all."""
+    if isinstance(value, Fraction) and value.denominator == 1:
+        return str(value)
+    return f"{float(value):z.6f}" + (f" ({value})" if _is_short(value) else "")
+
+
+def _cell(value: Number) -> str:
+    return str(value) if _is_short(value) else f"{float(value):z.4f}"
+
+
+def _is_short(value: Number) -> bool:
+    return isinstance(value, Fraction) and value.denominator < _LONGEST_DENOMINATOR

@@ -1,0 +1,170 @@
+"""What `verify` holds a part's rows against: the laws of a solution, and the exact solver."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.plan import Check, Table
+from pipeline.sweeps.bidding import rows as written
+from pipeline.sweeps.bidding import tables
+from solvers.bidding.exact import ExactValues
+from solvers.bidding.game import MOST_EXACT_CARDS
+from solvers.bidding.layers import Problem
+from solvers.bidding.rules import Position
+
+_TOLERANCE = 1e-9
+_LARGE_PAYOFF = 100
+"""Beyond this, the certificate's tolerance grows in proportion, and so does the checks'."""
+
+Rows = Mapping[str, pa.Table]
+
+
+class Stack(NamedTuple):
+    """Matrix games of one size, as a pair of tables holds them."""
+
+    mixes: pa.Table
+    pairs: pa.Table
+    cards: int
+
+    @property
+    def payoffs(self) -> np.ndarray:
+        return self.pairs["payoff"].to_numpy().reshape(-1, self.cards, self.cards)
+
+    @property
+    def tolerance(self) -> float:
+        return _TOLERANCE * max(1.0, float(np.abs(self.payoffs).max()) / _LARGE_PAYOFF)
+
+    @property
+    def guarantee(self) -> np.ndarray:
+        return np.einsum("gr,grc->gc", self.by_bid("probability"), self.payoffs).min(axis=1)
+
+    def by_bid(self, column: str) -> np.ndarray:
+        return self.mixes[column].to_numpy().reshape(-1, self.cards)
+
+
+def check(problem: Problem, ranges: bool, rows: Rows) -> Iterator[Check]:
+    expected = _expected_labels(problem)
+    listings = [_lists(table, labels, rows[table.name]) for table, labels in expected]
+    yield from listings
+    if any(listing.failure for listing in listings):
+        return
+    openings = Stack(rows[tables.OPENINGS.name], rows[tables.PAYOFFS.name], problem.cards)
+    yield from _game_laws(problem, rows[tables.GAMES.name], openings)
+    yield from _opening_laws(openings, ranges)
+    later = _later_stacks(problem, rows)
+    if later:
+        yield from _later_laws(later)
+    if problem.cards <= MOST_EXACT_CARDS:
+        yield from _solve_again(problem, rows, openings.tolerance)
+
+
+def _expected_labels(problem: Problem) -> list[tuple[Table, pa.Table]]:
+    hands = np.array([problem.mine], np.int32)
+    labels = written.opening_labels(problem)
+    hands = np.repeat(hands, len(labels["prize"]), axis=0)
+    expected = [
+        (tables.GAMES, pa.table(written.game_labels(problem))),
+        (tables.OPENINGS, pa.table(written.for_each_bid(labels, hands))),
+        (tables.PAYOFFS, pa.table(written.for_each_pair(labels, hands, hands))),
+    ]
+    if later := [written.turn_labels(turns) for turns in written.later_turns(problem)]:
+        bids = [pa.table(written.for_each_bid(labels, mine)) for labels, mine, _ in later]
+        pairs = [pa.table(written.for_each_pair(*each)) for each in later]
+        expected.append((tables.POSITIONS, pa.concat_tables(bids)))
+        expected.append((tables.POSITION_PAYOFFS, pa.concat_tables(pairs)))
+    return expected
+
+
+def _lists(table: Table, labels: pa.Table, rows: pa.Table) -> Check:
+    name = "has a row for each game and bid of its config"
+    if len(rows) != len(labels):
+        return Check(table.name, name, f"it has {len(rows):,} rows, not {len(labels):,}")
+    wrong = [column for column in labels.column_names if not rows[column].equals(labels[column])]
+    return Check(table.name, name, f"it has other values of {wrong[0]}" if wrong else None)
+
+
+def _game_laws(problem: Problem, games: pa.Table, openings: Stack) -> Iterator[Check]:
+    value, bound = games["value"].to_numpy(), games["error_bound"].to_numpy()
+    counts = written.first_prize_counts(problem)
+    mean = openings.guarantee.reshape(-1, len(counts)) @ counts / counts.sum()
+    tolerance, even = openings.tolerance, games["lead"].to_numpy() == 0
+    yield _law(tables.GAMES, "values are the mean of their openings", value - mean, tolerance)
+    yield _law(tables.GAMES, "even games are worth 0", value[even], bound[even])
+    largest = max(sum(map(abs, problem.decks[0])) / _LARGE_PAYOFF * _TOLERANCE, tolerance)
+    excess = bound - np.clip(bound, 0, (problem.cards + 1) * largest)
+    yield _law(tables.GAMES, "error bounds are as small as the certificates", excess, 0)
+
+
+def _opening_laws(stack: Stack, ranges: bool) -> Iterator[Check]:
+    mine, rivals = stack.by_bid("probability"), stack.by_bid("rival_probability")
+    earnings = np.einsum("grc,gc->gr", stack.payoffs, rivals)
+    gap, misstated = earnings.max(axis=1) - stack.guarantee, earnings - stack.by_bid("bid_value")
+    table, tolerance = tables.OPENINGS, stack.tolerance
+    yield _law(table, "probabilities sum to 1", _mix_fault(np.vstack([mine, rivals])), _TOLERANCE)
+    yield _law(table, "strategies guarantee their values", gap, tolerance)
+    yield _law(tables.PAYOFFS, "payoffs give the bids' values", misstated, tolerance)
+    if ranges:
+        least, most = stack.by_bid("probability_min"), stack.by_bid("probability_max")
+        outside = np.minimum(np.minimum(mine - least, most - mine), np.minimum(least, 1 - most))
+        yield _law(table, "ranges hold their probabilities", np.minimum(outside, 0), _TOLERANCE)
+
+
+def _later_stacks(problem: Problem, rows: Rows) -> list[Stack]:
+    def of_round(table: Table, played: int) -> pa.Table:
+        return rows[table.name].filter(rows[table.name]["round"].to_numpy() == played + 1)
+
+    return [
+        Stack(
+            of_round(tables.POSITIONS, played),
+            of_round(tables.POSITION_PAYOFFS, played),
+            problem.cards - played,
+        )
+        for played in range(1, problem.depth + 1)
+    ]
+
+
+def _later_laws(stacks: list[Stack]) -> Iterator[Check]:
+    tolerance = max(stack.tolerance for stack in stacks)
+    sums = [_mix_fault(stack.by_bid("probability")) for stack in stacks]
+    short = [(stack.by_bid("value") - stack.guarantee[:, None]).ravel() for stack in stacks]
+    best = [stack.by_bid("bid_value").max(axis=1) - stack.guarantee for stack in stacks]
+    table = tables.POSITIONS
+    yield _law(table, "probabilities sum to 1", np.concatenate(sums), _TOLERANCE)
+    yield _law(table, "strategies guarantee their values", np.concatenate(short), tolerance)
+    name = "payoffs give the best bid's value"
+    yield _law(tables.POSITION_PAYOFFS, name, np.concatenate(best), tolerance)
+
+
+def _solve_again(problem: Problem, rows: Rows, tolerance: float) -> Iterator[Check]:
+    """Payoffs and values must be within the error bound. The laws vouch for the strategies."""
+    exact = ExactValues(problem.rules)
+    games = rows[tables.GAMES.name]
+    bound = min(float(games["error_bound"].to_numpy().max()), tolerance)
+    starts = [
+        Position(problem.mine, problem.theirs, deck, lead)
+        for deck, lead in itertools.product(problem.decks, problem.leads)
+    ]
+    firsts = [(s, prize) for s in starts for prize in sorted(set(problem.rules.upcards(s.prizes)))]
+    later = [(t.position, t.prize) for turns in written.later_turns(problem) for t in turns]
+    name = "agrees with the exact solver"
+    values = np.array([exact.value(start) for start in starts], float)
+    yield _law(tables.GAMES, name, games["value"].to_numpy() - values, bound)
+    for table, turns in ((tables.PAYOFFS, firsts), (tables.POSITION_PAYOFFS, later)):
+        if turns:
+            payoffs = [payoff for turn in turns for row in exact.payoffs(*turn) for payoff in row]
+            found = rows[table.name]["payoff"].to_numpy()
+            yield _law(table, name, found - np.array(payoffs, float), bound)
+
+
+def _mix_fault(mixes: np.ndarray) -> np.ndarray:
+    return np.abs(mixes.sum(axis=1) - 1) - np.minimum(mixes.min(axis=1), 0)
+
+
+def _law(table: Table, name: str, faults: np.ndarray, tolerance: float | np.ndarray) -> Check:
+    """A law holds where its fault is within the tolerance, which NaN never is."""
+    broken = np.abs(faults)[~(np.abs(faults) <= tolerance)]
+    failure = f"it fails in {len(broken):,} places, by up to {broken.max(initial=0):.2g}"
+    return Check(table.name, name, failure if len(broken) else None)

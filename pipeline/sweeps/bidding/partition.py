@@ -1,0 +1,169 @@
+"""The games of one objective, tie rule, ordering and card count, and how their work is cut up.
+
+They make one part, which `graph` spreads over the workers. Only `ordering = "all"` makes many: a
+part holds the orders that end in the same prizes, and is a single task.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from pipeline.plan import Check, Estimate, Table, Task, Workspace
+from pipeline.sweeps.bidding import graph, tables
+from pipeline.sweeps.bidding.output import Output, output_of
+from solvers.bidding import cost
+from solvers.bidding.inputs import Ordering, spell_cards, suit
+from solvers.bidding.layers import Prizes, Problem
+from solvers.bidding.orders import all_orders, count_orders, nth_order
+from solvers.bidding.rules import Objective, Rules, without
+
+if TYPE_CHECKING:
+    from solvers.bidding.values import Values
+
+LISTED = "listed"
+
+# These decide the split into parts: a change to them needs a new `version`.
+_MOST_FREE_PRIZES = {Objective.POINTS: 8, Objective.WIN: 7}
+_MOST_ROWS_IN_A_PART = 4_000_000
+
+
+@dataclass(frozen=True)
+class BiddingPartition:
+    rules: Rules
+    ordering: str
+    deck: Prizes
+    """Sorted."""
+    listed: tuple[Prizes, ...]
+    leads: tuple[int, ...]
+    depth: int
+    ranges: bool
+
+    @property
+    def version(self) -> int:
+        return 1
+
+    @property
+    def cards(self) -> int:
+        return len(self.deck)
+
+    @property
+    def keys(self) -> Mapping[str, str | int]:
+        return {
+            "objective": self.rules.objective.value,
+            "ties": self.rules.ties.value,
+            "ordering": self.ordering,
+            "cards": self.cards,
+        }
+
+    @property
+    def name(self) -> str:
+        return "/".join(["bidding", *(f"{key}={value}" for key, value in self.keys.items())])
+
+    @property
+    def tables(self) -> Sequence[Table]:
+        later = (tables.POSITIONS, tables.POSITION_PAYOFFS) if self.depth else ()
+        return (tables.GAMES, tables.OPENINGS, tables.PAYOFFS, *later)
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return {
+            **self.keys,
+            "ordering": [list(order) for order in self.listed] or self.ordering,
+            "prizes": list(self.deck),
+            "lead": list(self.leads),
+            "depth": self.depth,
+            "ranges": self.ranges,
+        }
+
+    @property
+    def parts(self) -> int:
+        return count_orders(self.deck, self.cards - self._free) if self._all_orders else 1
+
+    def problem(self, part: int) -> Problem:
+        """A part's games, in the order of its rows."""
+        if self._all_orders:
+            end = nth_order(self.deck, self.cards - self._free, part)
+            starts = all_orders(functools.reduce(without, end, self.deck))
+            decks = [start + end for start in starts]
+        else:
+            decks = list(self.listed) or [Ordering(self.ordering).arrange(self.deck)]
+        return replace(self._one_game, decks=tuple(sorted(decks, key=spell_cards)))
+
+    def estimate(self) -> Estimate:
+        if not self._all_orders:
+            output = self._output(len(self.listed) or 1)
+            return graph.estimate(
+                self.problem(0),
+                rows=output.rows,
+                disk=output.disk,
+                finish_seconds=output.seconds,
+                finish_memory=output.memory,
+            )
+        part, orders = self._part_estimate, count_orders(self.deck, self.cards)
+        return replace(
+            part,
+            rows=self._output(1).rows * orders,
+            tasks=self.parts,
+            core_seconds=part.core_seconds * self.parts,
+            disk=part.disk * self.parts,
+        )
+
+    def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
+        if self._all_orders:
+            run = functools.partial(_solve_and_publish, self, part)
+            return iter([[Task("orders", run, self._part_estimate.core_seconds)]])
+        finish = functools.partial(_publish, self.ranges)
+        seconds = self._output(len(self.listed) or 1).seconds
+        return graph.stages(self.problem(part), workspace, finish, seconds)
+
+    def check(self, part: int, rows: Mapping[str, pa.Table]) -> Iterator[Check]:
+        from pipeline.sweeps.bidding.checks import check
+
+        return check(self.problem(part), self.ranges, rows)
+
+    @property
+    def _all_orders(self) -> bool:
+        return self.ordering == Ordering.ALL
+
+    @property
+    def _one_game(self) -> Problem:
+        hand = suit(self.cards)
+        return Problem(self.rules, hand, hand, (self.deck,), self.leads, depth=self.depth)
+
+    @functools.cached_property
+    def _free(self) -> int:
+        """How many of the first prizes differ between the orders of a part."""
+        rows = self._output(1).rows
+        free = min(self.cards, _MOST_FREE_PRIZES[self.rules.objective])
+        while free > 1 and math.factorial(free) * rows > _MOST_ROWS_IN_A_PART:
+            free -= 1
+        return free
+
+    @functools.cached_property
+    def _part_estimate(self) -> Estimate:
+        orders = -(-count_orders(self.deck, self.cards) // self.parts)
+        output, solving = self._output(orders), cost.estimate(self._one_game, self._free)
+        seconds, memory = solving.core_seconds + output.seconds, solving.memory + output.memory
+        return Estimate(output.rows, 1, seconds, output.disk, memory)
+
+    def _output(self, decks: int) -> Output:
+        return output_of(self._one_game, decks, self.ranges)
+
+
+def _solve_and_publish(partition: BiddingPartition, part: int, workspace: Workspace) -> None:
+    from solvers.bidding import compiled
+
+    _publish(partition.ranges, workspace, compiled.solve(partition.problem(part)))
+
+
+def _publish(ranges: bool, workspace: Workspace, values: Values) -> None:
+    """The kernels are imported only here, so that planning does not wait for Numba."""
+    from pipeline.sweeps.bidding.rows import rows_of
+
+    workspace.publish(rows_of(values, ranges))

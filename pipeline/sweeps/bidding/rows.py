@@ -1,0 +1,185 @@
+"""Solved games as rows.
+
+Each table is a stack of matrix games. A game's *labels* are repeated for each of its bids, or for
+each pair of bids.
+"""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.sweeps.bidding import tables
+from solvers.bidding.inputs import spell_cards
+from solvers.bidding.layers import Prizes, Problem
+from solvers.bidding.reach import next_positions
+from solvers.bidding.rules import Position
+from solvers.bidding.values import Values
+from solvers.matrix.certified import solve_many
+from solvers.matrix.kernel import Certified
+from solvers.matrix.ranges import probability_ranges
+
+Columns = dict[str, np.ndarray | pa.Array]
+
+
+class Turn(NamedTuple):
+    """A later position with a prize turned up, and the game in which it arises."""
+
+    deck: Prizes
+    head_start: int
+    position: Position
+    prize: int
+
+
+def rows_of(values: Values, ranges: bool) -> dict[str, pa.Table]:
+    rows = _opening_rows(values, ranges)
+    if values.problem.depth:
+        rows |= _later_rows(values)
+    return rows
+
+
+def game_labels(problem: Problem) -> Columns:
+    decks = pa.array(map(spell_cards, problem.decks), pa.string())
+    leads = np.tile(problem.leads, len(decks))
+    return {**_repeat({"prizes": decks}, len(problem.leads)), "lead": leads}
+
+
+def opening_labels(problem: Problem) -> Columns:
+    if problem.rules.face_up:
+        firsts = np.array([deck[:1] for deck in problem.decks])
+    else:
+        firsts = np.array([sorted(set(problem.decks[0]))])
+    prizes = np.repeat(firsts, len(problem.leads), axis=0).ravel()
+    return {**_repeat(game_labels(problem), firsts.shape[1]), "prize": prizes}
+
+
+def first_prize_counts(problem: Problem) -> np.ndarray:
+    """How many of the prizes that may come first have each distinct value."""
+    counts = Counter(problem.rules.upcards(problem.decks[0]))
+    return np.array([counts[prize] for prize in sorted(counts)])
+
+
+def _opening_rows(values: Values, ranges: bool) -> dict[str, pa.Table]:
+    problem = values.problem
+    by_lead = [values.opening_payoffs(lead) for lead in problem.leads]
+    payoffs = np.stack(by_lead, axis=1).reshape(-1, problem.cards, problem.cards)
+    solved = solve_many(payoffs)
+    counts = first_prize_counts(problem)
+    games = {
+        "value": solved.value.reshape(-1, len(counts)) @ counts / counts.sum(),
+        "error_bound": values.error_bound + solved.gap.reshape(-1, len(counts)).max(axis=1),
+    }
+    least = most = pa.nulls(solved.strategy.size, pa.float64())
+    if ranges:
+        mixes = solved.strategy, solved.rival_strategy
+        least, most = map(np.ravel, probability_ranges(payoffs, *mixes, values.error_bound))
+    labels = opening_labels(problem)
+    hands = np.broadcast_to(np.array(problem.mine, np.int32), solved.strategy.shape)
+    openings = {
+        **for_each_bid(labels, hands),
+        **_mix(payoffs, solved),
+        "rival_probability": solved.rival_strategy.ravel(),
+        "probability_min": least,
+        "probability_max": most,
+    }
+    return {
+        tables.GAMES.name: _table(game_labels(problem) | games),
+        tables.OPENINGS.name: _table(openings),
+        tables.PAYOFFS.name: _table(
+            for_each_pair(labels, hands, hands) | {"payoff": payoffs.ravel()}
+        ),
+    }
+
+
+def later_turns(problem: Problem) -> Iterator[list[Turn]]:
+    """The turns of each game and round, in the order of the rows."""
+    for deck, lead in itertools.product(problem.decks, problem.leads):
+        positions = [Position(problem.mine, problem.theirs, deck, lead)]
+        for _ in range(problem.depth):
+            positions = next_positions(positions, problem.rules)
+            yield [
+                Turn(deck, lead, position, prize)
+                for position in positions
+                for prize in sorted(set(problem.rules.upcards(position.prizes)))
+            ]
+
+
+def turn_labels(turns: Sequence[Turn]) -> tuple[Columns, np.ndarray, np.ndarray]:
+    """The labels of one game's turns in one round, and both players' hands."""
+    deck, head_start, first, _ = turns[0]
+    positions = [turn.position for turn in turns]
+    mine, theirs = [each.mine for each in positions], [each.theirs for each in positions]
+    labels = {
+        "prizes": pa.repeat(spell_cards(deck), len(turns)),
+        "lead": np.full(len(turns), head_start),
+        "round": np.full(len(turns), len(deck) - len(first.mine) + 1, np.int32),
+        "mine": _spelt(mine),
+        "theirs": _spelt(theirs),
+        "prizes_left": _spelt([position.prizes for position in positions]),
+        "current_lead": np.array([position.lead for position in positions]),
+        "pot": np.array([position.pot for position in positions]),
+        "prize": np.array([turn.prize for turn in turns]),
+    }
+    return labels, np.array(mine, np.int32), np.array(theirs, np.int32)
+
+
+def _later_rows(values: Values) -> dict[str, pa.Table]:
+    bids, pairs = [], []
+    for turns in later_turns(values.problem):
+        payoffs = np.array([values.payoffs(turn.position, turn.prize) for turn in turns])
+        solved = solve_many(payoffs)
+        labels, mine, theirs = turn_labels(turns)
+        valued = labels | {"value": solved.value}
+        bids.append(_table(for_each_bid(valued, mine) | _mix(payoffs, solved)))
+        pairs.append(_table(for_each_pair(labels, mine, theirs) | {"payoff": payoffs.ravel()}))
+    return {
+        tables.POSITIONS.name: pa.concat_tables(bids),
+        tables.POSITION_PAYOFFS.name: pa.concat_tables(pairs),
+    }
+
+
+def _mix(payoffs: np.ndarray, solved: Certified) -> Columns:
+    return {
+        "probability": solved.strategy.ravel(),
+        "bid_value": np.einsum("grc,gc->gr", payoffs, solved.rival_strategy).ravel(),
+    }
+
+
+def for_each_bid(labels: Columns, mine: np.ndarray) -> Columns:
+    return {**_repeat(labels, mine.shape[1]), "bid": mine.ravel()}
+
+
+def for_each_pair(labels: Columns, mine: np.ndarray, theirs: np.ndarray) -> Columns:
+    cards = mine.shape[1]
+    return {
+        **_repeat(labels, cards * cards),
+        "bid": np.repeat(mine, cards),
+        "rival_bid": np.tile(theirs, cards).ravel(),
+    }
+
+
+def _repeat(columns: Columns, times: int) -> Columns:
+    return {
+        name: np.repeat(column, times)
+        if isinstance(column, np.ndarray)
+        else column.take(np.repeat(np.arange(len(column), dtype=np.int32), times))
+        for name, column in columns.items()
+    }
+
+
+def _spelt(hands: Sequence[Prizes]) -> pa.Array:
+    texts = {hand: spell_cards(hand) for hand in set(hands)}
+    return pa.array([texts[hand] for hand in hands], pa.string())
+
+
+def _table(columns: Columns) -> pa.Table:
+    """Adding zero turns the -0.0 of a mirrored position into 0.0."""
+    return pa.table(
+        {
+            name: column + 0.0 if getattr(column, "dtype", None) == np.float64 else column
+            for name, column in columns.items()
+        }
+    )

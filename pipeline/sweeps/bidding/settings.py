@@ -1,0 +1,133 @@
+"""A config's `[bidding]` section, and the partitions that it names."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, NamedTuple
+
+from pipeline.config.axes import Axis, items, whole_axis, word_axis
+from pipeline.config.sections import Section, Switch, read_by
+from pipeline.sweeps.bidding.partition import LISTED, BiddingPartition
+from solvers.bidding.inputs import (
+    MOST_CARDS,
+    MOST_POINTS,
+    Ordering,
+    check_order,
+    is_order,
+    parse_cards,
+    spell_cards,
+    suit,
+)
+from solvers.bidding.layers import Prizes
+from solvers.bidding.rules import Objective, Rules, Ties
+from solvers.errors import InputError
+from solvers.numbers import parse_whole, parse_word
+
+MOST_LEADS = 10_000
+
+
+class Orderings(NamedTuple):
+    words: frozenset[Ordering]
+    listed: frozenset[Prizes] = frozenset()
+
+
+def _orderings(value: object) -> Orderings:
+    given = items(value)
+    if all(map(_is_one_prize, given)):
+        given = [given]
+    return Orderings(
+        frozenset(parse_word(item, Ordering) for item in given if not is_order(item)),
+        frozenset(parse_cards(item) for item in given if is_order(item)),
+    )
+
+
+def _is_one_prize(item: object) -> bool:
+    if isinstance(item, str):
+        return item.strip().lstrip("+-").isdigit()
+    return isinstance(item, int | float)
+
+
+def _leads(value: object) -> tuple[int, ...]:
+    axis = whole_axis(value, -MOST_POINTS, MOST_POINTS)
+    if axis.count > MOST_LEADS:
+        raise InputError(f"{axis.count:,} head starts are too many: the most is {MOST_LEADS:,}")
+    return tuple(map(int, axis))
+
+
+class Settings(Section):
+    cards: Annotated[Axis | None, read_by(whole_axis, least=1, most=MOST_CARDS)] = None
+    prizes: Annotated[Prizes | None, read_by(parse_cards)] = None
+    objective: Annotated[tuple[Objective, ...], read_by(word_axis, words=Objective)] = (
+        Objective.WIN,
+    )
+    ordering: Annotated[Orderings, read_by(_orderings)] = Orderings(frozenset([Ordering.SHUFFLED]))
+    ties: Annotated[tuple[Ties, ...], read_by(word_axis, words=Ties)] = (Ties.DISCARD,)
+    lead: Annotated[tuple[int, ...], read_by(_leads)] = (0,)
+    depth: Annotated[int, read_by(parse_whole, least=0)] = 0
+    ranges: Switch | None = None
+
+
+def plan(section: Mapping[str, Any]) -> Sequence[BiddingPartition]:
+    settings = Settings.read("bidding", section)
+    decks = _decks(settings)
+    listed = _listed_orders(settings, decks)
+    return [
+        BiddingPartition(
+            rules=Rules(objective, ties, face_up=ordering != Ordering.SHUFFLED),
+            ordering=ordering,
+            deck=deck,
+            listed=orders,
+            leads=settings.lead,
+            depth=min(settings.depth, len(deck) - 1),
+            ranges=ordering != Ordering.ALL if settings.ranges is None else settings.ranges,
+        )
+        for deck, objective, ties in itertools.product(decks, settings.objective, settings.ties)
+        for ordering, orders in _orderings_of(deck, settings.ordering.words, listed)
+    ]
+
+
+def _decks(settings: Settings) -> list[Prizes]:
+    """The sorted prizes of each card count."""
+    counts = [int(count) for count in settings.cards or ()]
+    if settings.prizes:
+        if counts not in ([], [len(settings.prizes)]):
+            raise InputError(
+                f"bidding.cards: the prizes set the cards to {len(settings.prizes)}: "
+                "leave out cards, or prizes"
+            )
+        return [tuple(sorted(settings.prizes))]
+    if not counts and settings.ordering.words:
+        raise InputError("bidding.cards is missing: add it, as in cards = 5, or give the prizes")
+    return [suit(count) for count in counts or sorted(set(map(len, settings.ordering.listed)))]
+
+
+def _listed_orders(settings: Settings, decks: Sequence[Prizes]) -> list[Prizes]:
+    orders = set(settings.ordering.listed)
+    if Ordering.FACE_UP in settings.ordering.words:
+        if not settings.prizes:
+            raise InputError(
+                "bidding.ordering: face-up plays the prizes in the order given: "
+                "add prizes, or list the order, as in ordering = [[3, 1, 4, 2]]"
+            )
+        orders.add(settings.prizes)
+    by_length = {len(deck): deck for deck in decks}
+    for order in sorted(orders):
+        if len(order) not in by_length:
+            raise InputError(
+                f"bidding.ordering: the order {spell_cards(order)} fits no game of the sweep, "
+                f"whose cards are {', '.join(map(str, by_length))}: change the order or the cards"
+            )
+        try:
+            check_order(order, by_length[len(order)])
+        except InputError as error:
+            raise InputError(f"bidding.ordering: {error}") from None
+    return sorted(orders)
+
+
+def _orderings_of(
+    deck: Prizes, words: frozenset[Ordering], listed: Sequence[Prizes]
+) -> Iterator[tuple[str, tuple[Prizes, ...]]]:
+    for word in Ordering:
+        if word in words and word is not Ordering.FACE_UP:
+            yield word.value, ()
+    if orders := tuple(order for order in listed if len(order) == len(deck)):
+        yield LISTED, orders

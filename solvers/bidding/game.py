@@ -1,0 +1,136 @@
+"""One game, from input as people give it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from solvers.bidding.inputs import (
+    MOST_CARDS,
+    Ordering,
+    check_order,
+    is_order,
+    parse_cards,
+    parse_points,
+    spell_cards,
+    suit,
+)
+from solvers.bidding.layers import Prizes, Problem
+from solvers.bidding.rules import Objective, Position, Rules, Ties
+from solvers.errors import InputError
+from solvers.numbers import parse_whole, parse_word
+
+T = TypeVar("T")
+
+MOST_EXACT_CARDS = 5
+"""Games up to this size are solved in fractions unless the caller says otherwise."""
+
+
+@dataclass(frozen=True)
+class Game:
+    rules: Rules
+    start: Position
+
+    @property
+    def cards(self) -> int:
+        return len(self.start.mine)
+
+    def problem(self, depth: int = 0) -> Problem:
+        start = self.start
+        return Problem(
+            self.rules, start.mine, start.theirs, (start.prizes,), (start.lead,), start.pot, depth
+        )
+
+
+def read_game(
+    cards: object = None,
+    *,
+    mine: object = None,
+    theirs: object = None,
+    prizes: object = None,
+    lead: object = 0,
+    pot: object = 0,
+    objective: object = Objective.WIN,
+    ordering: object = Ordering.SHUFFLED,
+    ties: object = Ties.DISCARD,
+) -> Game:
+    count = None if cards is None else _read("cards", parse_whole, cards, 1, MOST_CARDS)
+    deck = None if prizes is None else _read("prizes", parse_cards, prizes)
+    if (mine is None) != (theirs is None):
+        raise InputError("a position needs both hands: give mine and theirs")
+    if mine is not None and deck is None:
+        raise InputError("a position needs the prizes left: give prizes")
+    deck, face_up = _deck(count, deck, ordering)
+    rules = Rules(
+        _read("objective", parse_word, objective, Objective),
+        _read("ties", parse_word, ties, Ties),
+        face_up,
+    )
+    hands = (suit(len(deck)),) * 2 if mine is None else (mine, theirs)
+    return Game(rules, read_position(rules, *hands, deck, lead, pot))
+
+
+def read_position(
+    rules: Rules, mine: object, theirs: object, prizes: object, lead: object, pot: object
+) -> Position:
+    deck = _read("prizes", parse_cards, prizes)
+    position = Position(
+        _hand("mine", mine),
+        _hand("theirs", theirs),
+        deck if rules.face_up else tuple(sorted(deck)),
+        _read("lead", parse_points, lead),
+        _read("pot", parse_points, pot),
+    )
+    if not len(position.mine) == len(position.theirs) == len(deck):
+        raise InputError(
+            f"mine has {len(position.mine)} cards, theirs {len(position.theirs)} and the prizes "
+            f"{len(deck)}: a round spends one of each, so give the same number"
+        )
+    if position.pot and rules.ties is Ties.DISCARD:
+        raise InputError("there is no pot when ties are discarded: set ties to carry, or pot to 0")
+    return position
+
+
+def read_upcard(game: Game, value: object) -> int:
+    prize = _read("upcard", parse_points, value)
+    upcards = game.rules.upcards(game.start.prizes)
+    if prize not in upcards:
+        raise InputError(
+            f"the prize {prize} cannot be turned up next: "
+            f"choose from {spell_cards(dict.fromkeys(upcards))}"
+        )
+    return prize
+
+
+def _deck(count: int | None, prizes: Prizes | None, ordering: object) -> tuple[Prizes, bool]:
+    """The prizes as a position holds them, and whether they lie face up."""
+    if count and prizes and count != len(prizes):
+        raise InputError(f"there are {len(prizes)} prizes for {count} cards: leave out cards")
+    if is_order(ordering):
+        order = _read("ordering", parse_cards, ordering)
+        check_order(order, prizes or suit(count or len(order)))
+        return order, True
+    word = _read("ordering", parse_word, ordering, Ordering)
+    if word is Ordering.ALL:
+        raise InputError(
+            "all orders are many games: give one order, such as 3,1,4,2, "
+            'or sweep them with ordering = "all" in a config'
+        )
+    if word is Ordering.FACE_UP and not prizes:
+        raise InputError("face-up plays the prizes in the order given: give prizes")
+    if not (prizes or count):
+        raise InputError("give the number of cards, or the prizes")
+    return word.arrange(prizes or suit(count or 0)), word is not Ordering.SHUFFLED
+
+
+def _hand(name: str, value: object) -> tuple[int, ...]:
+    hand = tuple(sorted(_read(name, parse_cards, value)))
+    if len(set(hand)) < len(hand):
+        raise InputError(f"{name}: {spell_cards(hand)} repeats a card: a hand holds each just once")
+    return hand
+
+
+def _read(name: str, parse: Callable[..., T], *arguments: Any) -> T:
+    try:
+        return parse(*arguments)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None

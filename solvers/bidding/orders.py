@@ -1,0 +1,46 @@
+"""The distinct orders of a deck that may hold repeats, counted and picked without listing them."""
+
+import functools
+import itertools
+import math
+from collections import Counter
+
+from solvers.bidding.layers import Prizes
+from solvers.bidding.rules import without
+
+
+def all_orders(deck: Prizes) -> list[Prizes]:
+    if len(set(deck)) == len(deck):
+        return list(itertools.permutations(deck))
+    return [
+        (first, *rest) for first in dict.fromkeys(deck) for rest in all_orders(without(deck, first))
+    ]
+
+
+def count_orders(deck: Prizes, length: int) -> int:
+    """The number of distinct sequences of so many of the deck's prizes."""
+    return _count(tuple(sorted(Counter(deck).values())))[length]
+
+
+def nth_order(deck: Prizes, length: int, index: int) -> Prizes:
+    """One of those sequences, by its place in dictionary order."""
+    if not length:
+        return ()
+    for first in sorted(set(deck)):
+        rest = without(deck, first)
+        if index < (count := count_orders(rest, length - 1)):
+            return (first, *nth_order(rest, length - 1, index))
+        index -= count
+    raise IndexError("the deck has fewer orders")
+
+
+@functools.cache
+def _count(copies: tuple[int, ...]) -> list[int]:
+    """By length. The copies of the last prize are slotted into the sequences of the others."""
+    if not copies:
+        return [1]
+    counts = [0] * (sum(copies) + 1)
+    for length, count in enumerate(_count(copies[:-1])):
+        for added in range(copies[-1] + 1):
+            counts[length + added] += count * math.comb(length + added, added)
+    return counts

@@ -1,0 +1,111 @@
+"""How far each of my probabilities can move while the strategy stays optimal.
+
+Measured from the game's value, the payoffs are *surpluses*, and a mix is optimal when its surplus
+is negative against no column. Most games are shown to have one such mix by linear algebra alone.
+The others go to SciPy's LP, many at a time.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+_NEGLIGIBLE = 1e-7
+"""A weight, a relative loss or a range below this may be round-off, so nothing is built on it."""
+_LEAST_EIGENVALUE = 1e-11
+_PROGRAMMES_PER_CALL = 400
+"""SciPy's cost for a call dwarfs a small programme's, while HiGHS slows down on a large one."""
+
+
+class Ranges(NamedTuple):
+    """The least and the most weight of each row over all optimal strategies, by game and row."""
+
+    least: np.ndarray
+    most: np.ndarray
+
+
+def probability_ranges(
+    payoffs: np.ndarray, strategy: np.ndarray, rival_strategy: np.ndarray, error: float = 0.0
+) -> Ranges:
+    """The ranges of a stack of solved games, whose payoffs are right to within `error`."""
+    floor = np.einsum("gr,grc->gc", strategy, payoffs).min(axis=1)
+    earnings = np.einsum("grc,gc->gr", payoffs, rival_strategy)
+    rounding = np.finfo(float).eps * sum(payoffs.shape[1:]) * np.abs(payoffs).max(axis=(1, 2))
+    noise = 2 * error + np.abs(earnings.max(axis=1) - floor) + rounding
+    surplus = payoffs - floor[:, None, None]
+    surplus[np.abs(surplus) <= noise[:, None, None]] = 0
+    # An optimal mix holds only best replies to the rival's, and breaks even on all that it holds.
+    doubt = np.maximum(_NEGLIGIBLE * np.abs(surplus).max(axis=(1, 2)), 100 * noise)
+    usable = (earnings >= (floor - doubt)[:, None]) | (strategy > 0)
+    surplus *= usable[:, :, None]
+    scale = np.abs(surplus).max(axis=1)
+    scale[scale == 0] = np.inf
+    surplus /= scale[:, None, :]
+
+    least, most = strategy.copy(), strategy.copy()
+    unsure = ~_pinned(surplus, usable, rival_strategy > _NEGLIGIBLE)
+    if unsure.any():
+        slack = noise[:, None] / scale
+        least[unsure], most[unsure] = _extremes(surplus[unsure], usable[unsure], slack[unsure])
+    fixed = most - least < _NEGLIGIBLE
+    return Ranges(
+        np.where(fixed, strategy, np.clip(least, 0, strategy)),
+        np.where(fixed, strategy, np.clip(most, strategy, 1)),
+    )
+
+
+def _pinned(surplus: np.ndarray, usable: np.ndarray, played: np.ndarray) -> np.ndarray:
+    """Whether breaking even on the columns played, and summing to 1, leaves just one mix."""
+    equations = np.concatenate([surplus * played[:, None, :], usable[:, :, None]], axis=2)
+    gram = equations @ equations.transpose(0, 2, 1) + np.eye(usable.shape[1]) * ~usable[:, None, :]
+    return np.linalg.eigvalsh(gram)[:, 0] > _LEAST_EIGENVALUE
+
+
+def _extremes(surplus: np.ndarray, usable: np.ndarray, slack: np.ndarray) -> Ranges:
+    """Two programmes for each usable row of each distinct game."""
+    flat = np.concatenate([surplus.reshape(len(surplus), -1), usable], axis=1) + 0.0
+    _, firsts, copies = np.unique(flat, axis=0, return_index=True, return_inverse=True)
+    surplus, usable, slack = surplus[firsts], usable[firsts], slack[firsts]
+    extremes = np.zeros((2, *usable.shape))
+    programmes = np.argwhere(np.stack([usable, usable]))
+    for start in range(0, len(programmes), _PROGRAMMES_PER_CALL):
+        is_most, game, row = programmes[start : start + _PROGRAMMES_PER_CALL].T
+        costs = np.eye(usable.shape[1])[row] * (1 - 2 * is_most)[:, None]
+        mixes = _cheapest_optimal_mixes(costs, surplus[game], usable[game], slack[game])
+        extremes[is_most, game, row] = mixes[np.arange(len(row)), row]
+    return Ranges(*extremes[:, copies.reshape(-1)] + 0.0)
+
+
+def _cheapest_optimal_mixes(
+    costs: np.ndarray, surplus: np.ndarray, usable: np.ndarray, slack: np.ndarray
+) -> np.ndarray:
+    """Independent programmes, solved as the blocks of one."""
+    from scipy.optimize import linprog
+
+    count, rows = costs.shape
+    for presolve in (True, False):  # Presolve can mistake a set with no interior for an empty one.
+        found = linprog(
+            costs.ravel(),
+            A_ub=_block_diagonal(-surplus.transpose(0, 2, 1)),
+            b_ub=slack.ravel(),
+            A_eq=_block_diagonal(np.ones((count, 1, rows))),
+            b_eq=np.ones(count),
+            bounds=np.column_stack([np.zeros(usable.size), usable.ravel()]),
+            method="highs-ds",
+            options={
+                "presolve": presolve,
+                "primal_feasibility_tolerance": 1e-10,
+                "dual_feasibility_tolerance": 1e-10,
+            },
+        )
+        if found.success:
+            return found.x.reshape(count, rows)
+    raise ArithmeticError(f"HiGHS found no range of optimal strategies: {found.message}")
+
+
+def _block_diagonal(blocks: np.ndarray) -> object:
+    from scipy.sparse import coo_array
+
+    count, height, width = blocks.shape
+    block, row, column = np.nonzero(blocks)
+    places = (block * height + row, block * width + column)
+    return coo_array((blocks[block, row, column], places), shape=(count * height, count * width))
