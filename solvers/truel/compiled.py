@@ -9,7 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.truel.exact import Truel
-from solvers.truel.kernel import Answers, Points, judge_strategies, play_points, solve_points
+from solvers.truel.kernel import (
+    Answers,
+    Points,
+    judge_strategies,
+    play_points,
+    solve_by_search,
+    solve_fixed,
+)
 from solvers.truel.replies import DOUBTFUL, NO, YES
 from solvers.truel.rules import Air, Firing, Lineup, Rules, Verdict, preference
 
@@ -64,8 +71,12 @@ def solve(stock: Stock, picks: np.ndarray, rules: Rules) -> Answers:
     Where the air is forbidden, the three arrays that speak of it hold nothing.
     """
     answers = _empty_answers(picks.shape[1])
-    preferred = [sorted(rules.strategies(), key=partial(preference, lineup)) for lineup in Lineup]
-    solve_points(*_codes(rules), np.array(preferred, np.int8), stock.points(picks), answers)
+    firing, air_allowed = _codes(rules)
+    if rules.firing is Firing.FIXED:
+        solve_fixed(air_allowed, stock.points(picks), answers)
+    else:
+        ways = [sorted(rules.strategies(), key=partial(preference, lineup)) for lineup in Lineup]
+        solve_by_search(firing, air_allowed, np.array(ways, np.int8), stock.points(picks), answers)
     for at in np.flatnonzero(answers.doubtful):
         _settle(stock.truel(picks[:, at], rules), answers, at)
     return answers

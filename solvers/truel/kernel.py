@@ -5,19 +5,25 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.jit import helper, kernel
+from solvers.truel.equilibria import (
+    first_equilibrium,
+    from_the_weakest,
+    is_equilibrium,
+    lineup_of,
+)
+from solvers.truel.fixed import weakests_gain, wins_by_rank
 from solvers.truel.players import (
-    SIMULTANEOUS,
+    FIXED,
     Player,
+    Players,
     aiming,
+    aiming_all,
     answering_duel,
     is_weaker,
-    shot,
     wins,
 )
-from solvers.truel.replies import DOUBTFUL, NO, YES, air_gain, is_best_reply
+from solvers.truel.replies import air_gain
 from solvers.truel.rules import AIR
-
-Players = tuple[Player, Player, Player]
 
 
 class Points(NamedTuple):
@@ -49,38 +55,39 @@ class Answers(NamedTuple):
 
 
 @kernel
-def solve_points(
-    firing: int, air_allowed: bool, preferred: np.ndarray, points: Points, out: Answers
-) -> None:
-    """`preferred[lineup]` lists every way to play, in the order of preference."""
+def solve_fixed(air_allowed: bool, points: Points, out: Answers) -> None:
+    """Fixed order is swept most, so it has a short way that is quick to compile and to run."""
     for at in range(points.picks.shape[1]):
         one, two, three = _players(points, at)
-        lineup = _lineup(one, two, three)
-        sure = not np.isnan(one.miss + two.miss + three.miss)
-        if firing == SIMULTANEOUS:
-            choice = _first_equilibrium(air_allowed, preferred, lineup, one, two, three)
-            sure &= choice >= 0
-            one = aiming(one, np.int64(preferred[lineup, choice, 0]))
-            two = aiming(two, np.int64(preferred[lineup, choice, 1]))
-            three = aiming(three, np.int64(preferred[lineup, choice, 2]))
-        else:
-            one, two, three = _each_at_his_stronger_rival(one, two, three)
-        weak, second, third = _from_the_weakest(one, two, three)
-        middle, strong = (second, third) if is_weaker(second, third) else (third, second)
-        if air_allowed:
-            gain = air_gain(firing, weak, second, third)
-            sure &= not np.isnan(gain)
-            if firing != SIMULTANEOUS and gain >= 0:
-                one, two, three = _into_the_air(weak.seat, one, two, three)
-            out.air_gain[at] = gain
-            out.air_verdict[at] = (gain >= 0) + (gain > 0)
-            out.peace_price[at] = answering_duel(firing, strong, weak)
-        _store(out.accuracies, at, (one.hit, two.hit, three.hit))
-        _store(out.ranked, at, (weak.hit, middle.hit, strong.hit))
-        _store(out.targets, at, (one.target, two.target, three.target))
-        _store(out.wins, at, wins(firing, one, two, three))
-        out.lineup[at] = lineup
-        out.doubtful[at] = not sure
+        weak, middle, strong = _describe(out, at, FIXED, one, two, three)
+        gain = weakests_gain(weak, middle, strong) if air_allowed else -1.0
+        weak = aiming(weak, AIR if gain >= 0 else strong.seat)
+        middle, strong = aiming(middle, strong.seat), aiming(strong, middle.seat)
+        chances = wins_by_rank(weak, middle, strong)
+        _store_play(out, at, weak, chances[0])
+        _store_play(out, at, middle, chances[1])
+        _store_play(out, at, strong, chances[2])
+        _store_gain(out, at, gain)
+
+
+@kernel
+def solve_by_search(
+    firing: int, air_allowed: bool, preferred: np.ndarray, points: Points, out: Answers
+) -> None:
+    """For any rule. `preferred[lineup]` lists every way to play, in the order of preference."""
+    for at in range(points.picks.shape[1]):
+        one, two, three = players = _players(points, at)
+        _describe(out, at, firing, one, two, three)
+        strategies = preferred[out.lineup[at]]
+        choice = first_equilibrium(firing, air_allowed, strategies, players)
+        out.doubtful[at] |= choice < 0
+        one, two, three = aiming_all(players, strategies[choice])
+        chances = wins(firing, one, two, three)
+        _store_play(out, at, one, chances[0])
+        _store_play(out, at, two, chances[1])
+        _store_play(out, at, three, chances[2])
+        weak, second, third = from_the_weakest(one, two, three)
+        _store_gain(out, at, air_gain(firing, weak, second, third) if air_allowed else -1.0)
 
 
 @kernel
@@ -89,28 +96,26 @@ def judge_strategies(
 ) -> None:
     """`out[point, strategy]` says whether it is an equilibrium: `YES`, `NO` or `DOUBTFUL`."""
     for at in range(points.picks.shape[1]):
-        one, two, three = _players(points, at)
+        players = _players(points, at)
         for way in range(len(strategies)):
-            one = aiming(one, np.int64(strategies[way, 0]))
-            two = aiming(two, np.int64(strategies[way, 1]))
-            three = aiming(three, np.int64(strategies[way, 2]))
-            out[at, way] = _is_equilibrium(firing, air_allowed, one, two, three)
+            one, two, three = aiming_all(players, strategies[way])
+            out[at, way] = is_equilibrium(firing, air_allowed, one, two, three)
 
 
 @kernel
 def play_points(firing: int, points: Points, targets: np.ndarray, out: np.ndarray) -> None:
     """`out[seat, point]` is the chance of winning under `targets[seat, point]`."""
     for at in range(points.picks.shape[1]):
-        one, two, three = _players(points, at)
-        one = aiming(one, np.int64(targets[0, at]))
-        two = aiming(two, np.int64(targets[1, at]))
-        three = aiming(three, np.int64(targets[2, at]))
-        _store(out, at, wins(firing, one, two, three))
+        players = _players(points, at)
+        one, two, three = aiming_all(players, targets[:, at])
+        out[0, at], out[1, at], out[2, at] = wins(firing, one, two, three)
 
 
 @helper
 def _players(points: Points, at: int) -> Players:
-    return _player(points, at, 1), _player(points, at, 2), _player(points, at, 3)
+    # Numba would compile `_player` anew for each plain number.
+    one, two, three = np.int64(1), np.int64(2), np.int64(3)
+    return _player(points, at, one), _player(points, at, two), _player(points, at, three)
 
 
 @helper
@@ -120,72 +125,33 @@ def _player(points: Points, at: int, seat: int) -> Player:
 
 
 @helper
+def _describe(
+    out: Answers, at: int, firing: int, one: Player, two: Player, three: Player
+) -> Players:
+    """Store what does not depend on the play, and return the players from weakest to strongest."""
+    weak, second, third = from_the_weakest(one, two, three)
+    middle, strong = (second, third) if is_weaker(second, third) else (third, second)
+    _store(out.accuracies, at, (one.hit, two.hit, three.hit))
+    _store(out.ranked, at, (weak.hit, middle.hit, strong.hit))
+    out.lineup[at] = lineup_of(one, two, three)
+    out.peace_price[at] = answering_duel(firing, strong, weak)
+    out.doubtful[at] = np.isnan(one.miss + two.miss + three.miss)
+    return weak, middle, strong
+
+
+@helper
 def _store(columns: np.ndarray, at: int, values: tuple[float, float, float]) -> None:
     columns[0, at], columns[1, at], columns[2, at] = values
 
 
 @helper
-def _lineup(one: Player, two: Player, three: Player) -> int:
-    """`Lineup` is in the order of seat 1's rank, and then of seat 2's."""
-    return 2 * (is_weaker(two, one) + is_weaker(three, one)) + is_weaker(three, two)
+def _store_play(out: Answers, at: int, player: Player, chance: float) -> None:
+    row = np.uint64(player.seat - 1)
+    out.targets[row, at], out.wins[row, at] = player.target, chance
 
 
 @helper
-def _from_the_weakest(one: Player, two: Player, three: Player) -> Players:
-    if is_weaker(one, two) and is_weaker(one, three):
-        return one, two, three
-    return (two, three, one) if is_weaker(two, three) else (three, one, two)
-
-
-@helper
-def _each_at_his_stronger_rival(one: Player, two: Player, three: Player) -> Players:
-    """Unless all fire at once this is the reported play, but that the weakest may take the air."""
-    return (
-        aiming(one, 3 if is_weaker(two, three) else 2),
-        aiming(two, 3 if is_weaker(one, three) else 1),
-        aiming(three, 2 if is_weaker(one, two) else 1),
-    )
-
-
-@helper
-def _into_the_air(seat: int, one: Player, two: Player, three: Player) -> Players:
-    return (
-        aiming(one, AIR if seat == 1 else one.target),
-        aiming(two, AIR if seat == 2 else two.target),
-        aiming(three, AIR if seat == 3 else three.target),
-    )
-
-
-@helper
-def _first_equilibrium(
-    air_allowed: bool, preferred: np.ndarray, lineup: int, one: Player, two: Player, three: Player
-) -> int:
-    """The place in `preferred[lineup]` of the first in which the fight ends, if any fight can.
-
-    It is -1, which leaves the point to the exact solver, where there is doubt or no such one.
-    """
-    for choice in range(preferred.shape[1]):
-        one = aiming(one, np.int64(preferred[lineup, choice, 0]))
-        two = aiming(two, np.int64(preferred[lineup, choice, 1]))
-        three = aiming(three, np.int64(preferred[lineup, choice, 2]))
-        if shot(one).hit + shot(two).hit + shot(three).hit == 0 < one.hit + two.hit + three.hit:
-            continue
-        answer = _is_equilibrium(SIMULTANEOUS, air_allowed, one, two, three)
-        if answer != NO:
-            return choice if answer == YES else -1
-    return -1
-
-
-@helper
-def _is_equilibrium(
-    firing: int, air_allowed: bool, me: Player, second: Player, third: Player
-) -> int:
-    if np.isnan(me.miss + second.miss + third.miss):
-        return DOUBTFUL
-    answer = YES
-    for _ in range(3):
-        answer = min(answer, is_best_reply(firing, air_allowed, me, second, third))
-        if answer == NO:
-            break
-        me, second, third = second, third, me
-    return answer
+def _store_gain(out: Answers, at: int, gain: float) -> None:
+    out.air_gain[at] = gain
+    out.air_verdict[at] = (gain >= 0) + (gain > 0)
+    out.doubtful[at] |= np.isnan(gain)

@@ -9,6 +9,8 @@ the next one's point of view.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from solvers.jit import helper
 from solvers.truel.rules import AIR, Firing
 
@@ -26,6 +28,9 @@ class Player(NamedTuple):
     target: int
 
 
+Players = tuple[Player, Player, Player]
+
+
 class Shot(NamedTuple):
     hit: float
     miss: float
@@ -34,6 +39,16 @@ class Shot(NamedTuple):
 @helper
 def aiming(player: Player, target: int) -> Player:
     return Player(player.seat, player.hit, player.miss, player.order, target)
+
+
+@helper
+def aiming_all(players: Players, targets: np.ndarray) -> Players:
+    one, two, three = players
+    return (
+        aiming(one, np.int64(targets[0])),
+        aiming(two, np.int64(targets[1])),
+        aiming(three, np.int64(targets[2])),
+    )
 
 
 @helper

@@ -89,11 +89,11 @@ def _fixed_edge(me: Player, weak: Player, strong: Player, weak_is_next: bool) ->
     weak_falls = strong_fires * shot_at(strong, weak).hit
     i_fall = weak_fires * shot_at(weak, me).hit + strong_fires * shot_at(strong, me).hit
     hard_duel_ends = either(me, strong).hit
-    gap, gap_scale = _gap(weak, strong)
+    gap, gap_scale = accuracy_gap(weak, strong)
     first_shot = weak.hit * (strong_falls + weak_falls) * hard_duel_ends
     my_life = weak.miss * i_fall * hard_duel_ends
     harder_duel = weak_falls * me.miss
-    margin = _if_sure(
+    margin = if_sure(
         my_life + harder_duel * gap - first_shot, my_life + harder_duel * gap_scale + first_shot
     )
     bloodshed = strong_falls + weak_falls + i_fall
@@ -103,10 +103,10 @@ def _fixed_edge(me: Player, weak: Player, strong: Player, weak_is_next: bool) ->
 @helper
 def _random_edge(me: Player, weak: Player, strong: Player) -> float:
     """Nobody opens a duel, so waiting has only its risks."""
-    gap, gap_scale = _gap(weak, strong)
+    gap, gap_scale = accuracy_gap(weak, strong)
     i_fall = shot_at(weak, me).hit + shot_at(strong, me).hit
     harder_duel = shot_at(strong, weak).hit / (me.hit + strong.hit)
-    margin = _if_sure(i_fall + harder_duel * gap, i_fall + harder_duel * gap_scale)
+    margin = if_sure(i_fall + harder_duel * gap, i_fall + harder_duel * gap_scale)
     return margin * opening_duel(RANDOM, me, weak) / (shot(weak).hit + shot(strong).hit)
 
 
@@ -144,13 +144,13 @@ def _crossfire(me: Player, attacker: Player, victim: Player) -> float:
 
     That may fell both at once. It is always so if the attacker is the stronger.
     """
-    gap, gap_scale = _gap(victim, attacker)
+    gap, gap_scale = accuracy_gap(victim, attacker)
     both_fall = attacker.hit * victim.hit * either(attacker, me).hit
-    return _if_sure(both_fall + me.hit * gap, both_fall + me.hit * gap_scale)
+    return if_sure(both_fall + me.hit * gap, both_fall + me.hit * gap_scale)
 
 
 @helper
-def _gap(one: Player, other: Player) -> tuple[float, float]:
+def accuracy_gap(one: Player, other: Player) -> tuple[float, float]:
     """How much more accurate the other is, and the size of the numbers that this came from."""
     if one.order == other.order:
         return 0.0, 0.0
@@ -160,5 +160,5 @@ def _gap(one: Player, other: Player) -> tuple[float, float]:
 
 
 @helper
-def _if_sure(difference: float, scale: float) -> float:
+def if_sure(difference: float, scale: float) -> float:
     return difference if abs(difference) >= _ROUNDING * scale else nan

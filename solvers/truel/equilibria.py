@@ -1,0 +1,54 @@
+"""Which play is an equilibrium, and which one is reported, for the kernels."""
+
+import numpy as np
+
+from solvers.jit import helper
+from solvers.truel.players import Player, Players, aiming_all, is_weaker, shot
+from solvers.truel.replies import DOUBTFUL, NO, YES, is_best_reply
+
+
+@helper
+def is_equilibrium(
+    firing: int, air_allowed: bool, me: Player, second: Player, third: Player
+) -> int:
+    """`YES`, `NO` or `DOUBTFUL`."""
+    if np.isnan(me.miss + second.miss + third.miss):
+        return DOUBTFUL
+    answer = YES
+    for _ in range(3):
+        answer = min(answer, is_best_reply(firing, air_allowed, me, second, third))
+        if answer == NO:
+            break
+        me, second, third = second, third, me
+    return answer
+
+
+@helper
+def first_equilibrium(
+    firing: int, air_allowed: bool, strategies: np.ndarray, players: Players
+) -> int:
+    """The first of the strategies that ends the fight and is an equilibrium.
+
+    It is -1, which leaves the point to the exact solver, where there is doubt or no such one.
+    """
+    for choice in range(len(strategies)):
+        one, two, three = aiming_all(players, strategies[choice])
+        if shot(one).hit + shot(two).hit + shot(three).hit == 0 < one.hit + two.hit + three.hit:
+            continue
+        answer = is_equilibrium(firing, air_allowed, one, two, three)
+        if answer != NO:
+            return choice if answer == YES else -1
+    return -1
+
+
+@helper
+def from_the_weakest(one: Player, two: Player, three: Player) -> Players:
+    if is_weaker(one, two) and is_weaker(one, three):
+        return one, two, three
+    return (two, three, one) if is_weaker(two, three) else (three, one, two)
+
+
+@helper
+def lineup_of(one: Player, two: Player, three: Player) -> int:
+    """`Lineup` is in the order of seat 1's rank, and then of seat 2's."""
+    return 2 * (is_weaker(two, one) + is_weaker(three, one)) + is_weaker(three, two)
