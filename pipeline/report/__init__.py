@@ -1,0 +1,38 @@
+"""A run as an atlas: one page, and its figures. Everything is drawn from the tables.
+
+results = pipeline.open_results("outputs/demo")
+pipeline.report.air_map(results, strong=[0.8, 1]).savefig("air.pdf")
+pipeline.report.write(results)
+"""
+
+from pipeline.report.atlas import write
+from pipeline.report.figures import (
+    air_map,
+    firing_rules,
+    first_bid_by_order,
+    forbidding_cost,
+    frontier_surface,
+    head_starts,
+    mean_bids,
+    opening,
+    openings_by_cards,
+    payoffs,
+    peace_map,
+    winner_map,
+)
+
+__all__ = [
+    "air_map",
+    "firing_rules",
+    "first_bid_by_order",
+    "forbidding_cost",
+    "frontier_surface",
+    "head_starts",
+    "mean_bids",
+    "opening",
+    "openings_by_cards",
+    "payoffs",
+    "peace_map",
+    "winner_map",
+    "write",
+]

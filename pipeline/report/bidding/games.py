@@ -1,0 +1,114 @@
+"""Which games of a run a figure shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.report.source import NothingToDraw, Source, equal
+from pipeline.report.words import count, listing, number
+
+OBJECTIVES = {"win": "Playing to win", "points": "Playing for points"}
+UNITS = {"win": "chance of winning less chance of losing", "points": "final margin in points"}
+ORDERINGS = {
+    "shuffled": "shuffled",
+    "all": "face up in any order",
+    "listed": "face up in listed orders",
+    "descending": "face up, descending",
+    "ascending": "face up, ascending",
+}
+TIES = {"discard": "tied prizes discarded", "carry": "tied prizes carried over"}
+
+NOT_UNIQUE = "probability_max - probability_min >= 1e-6"
+"""SQL for a bid whose probability differs among the optimal strategies. Null without ranges."""
+
+
+@dataclass(frozen=True)
+class Family:
+    """Games that differ only in the order of the prizes. Most families are one game."""
+
+    objective: str
+    ties: str
+    ordering: str
+    cards: int
+    lead: int
+    games: int
+    prizes: str
+    """Those of one of its games."""
+
+    def condition(self, *without: str) -> str:
+        """SQL for its rows, or for those of all families that differ only in the named keys."""
+        return equal(**self._keys(*without))
+
+    def words(self, *without: str) -> str:
+        words = {
+            "objective": OBJECTIVES[self.objective].lower(),
+            "cards": count(self.cards, "card"),
+            "ordering": ORDERINGS[self.ordering],
+            "ties": TIES[self.ties],
+            "lead": f"a head start of {number(self.lead, 12)}" if self.lead else "",
+        }
+        return "; ".join(w for key, w in words.items() if w and key not in without).capitalize()
+
+    def kin(self, source: Source, *differing: str) -> list["Family"]:
+        """The run's families that differ from this one at most in the named keys."""
+        keys = self._keys(*differing)
+        return [family for family in families(source) if family._keys(*differing) == keys]
+
+    def _keys(self, *without: str) -> dict[str, Any]:
+        keys = ("objective", "ties", "ordering", "cards", "lead")
+        return {key: getattr(self, key) for key in keys if key not in without}
+
+
+def families(source: Source) -> list[Family]:
+    """The plainest rules and the most cards come first."""
+    source.require("bidding_openings")
+    rows = source.records(
+        "SELECT objective, ties, ordering, cards, lead, count(DISTINCT prizes) AS games, "
+        "min(prizes) AS prizes FROM bidding_openings GROUP BY ALL"
+    )
+    return sorted((Family(**row) for row in rows), key=_plainness)
+
+
+def find(source: Source, **wanted: Any) -> Family:
+    return matching(source, **wanted)[0]
+
+
+def matching(source: Source, **wanted: Any) -> list[Family]:
+    """The families with these keys, of which there is at least one. None stands for any."""
+    wanted = {key: value for key, value in wanted.items() if value is not None}
+    if found := [f for f in families(source) if wanted.items() <= f._keys().items()]:
+        return found
+    asked = listing(f"{key} = {value!r}" for key, value in wanted.items())
+    raise NothingToDraw(f"The run has no bidding game with {asked}. Sweep that too.")
+
+
+def orders(source: Source, family: Family, most: int) -> list[str]:
+    """The family's `prizes`, evenly thinned to at most so many."""
+    if family.games == 1:
+        return [family.prizes]
+    rows = source.records(
+        f"SELECT prizes FROM (SELECT DISTINCT prizes FROM bidding_openings "
+        f"WHERE {family.condition()}) "
+        f"QUALIFY (row_number() OVER (ORDER BY string_split(prizes, ',')::BIGINT[]) - 1) "
+        f"* {most} % {family.games} < {most}"
+    )
+    return sorted((row["prizes"] for row in rows), key=deck)
+
+
+def deck(prizes: str) -> list[int]:
+    return [int(prize) for prize in prizes.split(",")]
+
+
+def objectives(held: Sequence[str]) -> list[str]:
+    return [objective for objective in OBJECTIVES if objective in held]
+
+
+def _plainness(family: Family) -> tuple[int, ...]:
+    return (
+        list(ORDERINGS).index(family.ordering),
+        list(TIES).index(family.ties),
+        abs(family.lead),
+        -family.lead,
+        -family.cards,
+        list(OBJECTIVES).index(family.objective),
+    )

@@ -1,0 +1,88 @@
+"""Paint a table of numbers as a heat map."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
+from matplotlib.lines import Line2D
+
+from pipeline.report import palette
+from pipeline.report.source import Rows
+
+PROBABILITY = palette.Scale("Probability of the bid", palette.SHARE, PowerNorm(0.7, 0, 1))
+ONE_OF_MANY = "The run has no probability ranges here, so this shows one optimum of possibly many."
+_MARK: dict[str, Any] = {"ls": "none", "marker": "o", "mfc": palette.ORANGE, "mec": palette.INK}
+
+
+def paint(
+    axes: Axes,
+    rows: Rows,
+    *,
+    down: str,
+    across: str,
+    value: str,
+    scale: palette.Scale,
+    write: Callable[[float], str],
+    order: Sequence[Any] | None = None,
+    columns: Sequence[Any] | None = None,
+) -> None:
+    """Lay the rows out by two of their columns, and mark those that are `not_unique`."""
+    ys, xs = list(order or rows.distinct(down)), list(columns or rows.distinct(across))
+    y = np.array([ys.index(item) for item in rows[down]])
+    x = np.searchsorted(xs, rows[across])
+    grid = np.full((len(ys), len(xs)), np.nan)
+    grid[y, x] = rows[value]
+    axes.pcolormesh(
+        np.arange(len(xs) + 1) - 0.5, np.arange(len(ys) + 1) - 0.5, grid,
+        cmap=scale.colours, norm=scale.norm, edgecolors="white", linewidth=0.6,
+    )  # fmt: skip
+    axes.set_ylim(len(ys) - 0.5, -0.5)
+    axes.set_xticks(range(len(xs)), map(_label, xs))
+    axes.set_yticks(range(len(ys)), map(_label, ys))
+    axes.tick_params(length=0, labelsize=8 if len(xs) < 11 else 6.5)
+    axes.spines[:].set_visible(False)
+    _write_cells(axes, grid, scale, write)
+    if "not_unique" in rows.columns:
+        marked = rows["not_unique"].astype(bool)
+        axes.plot(x[marked] + 0.34, y[marked] - 0.3, ms=3.6, mew=0.4, label="not unique", **_MARK)
+
+
+def percentage(probability: float) -> str:
+    if probability < 1e-9:
+        return ""
+    whole = round(100 * probability)
+    return "<1" if whole == 0 else ">99" if whole == 100 and probability < 1 - 1e-9 else str(whole)
+
+
+def uniqueness_legend(rows: Rows) -> list[Artist]:
+    words = "Differs among the optimal strategies; one is shown"
+    marked = rows["not_unique"].astype(bool).any()
+    return [Line2D([], [], ms=5, mew=0.5, label=words, **_MARK)] if marked else []
+
+
+def uniqueness_notes(rows: Rows) -> list[str]:
+    """Given a column `not_unique`, a flag or a count, that is null where there are no ranges."""
+    flags = rows["not_unique"].astype(float)
+    if np.isnan(flags).any():
+        return [ONE_OF_MANY]
+    return [] if flags.any() else ["Every optimum shown is unique."]
+
+
+def _label(item: object) -> str:
+    return str(item).replace("-", "\N{MINUS SIGN}")
+
+
+def _write_cells(
+    axes: Axes, grid: np.ndarray, scale: palette.Scale, write: Callable[[float], str]
+) -> None:
+    """Write the numbers as large as the cells allow, or not at all where they would be tiny."""
+    texts = {at: write(value) for at, value in np.ndenumerate(grid) if not np.isnan(value)}
+    cell = axes.bbox.width / axes.figure.dpi * 72 / grid.shape[1]
+    size = min(9, cell / (0.66 * max(3, *map(len, texts.values()))))
+    for (y, x), text in texts.items():
+        if text and size >= 5:
+            ink = palette.ink_on(scale.colours(scale.norm(grid[y, x])))
+            axes.text(x, y + 0.03, text, size=size, color=ink, ha="center", va="center")

@@ -1,0 +1,63 @@
+"""What a run says about the bidding game, in plain sentences."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pipeline.report.bidding import games
+from pipeline.report.bidding.games import NOT_UNIQUE, Family
+from pipeline.report.source import Source, equal
+from pipeline.report.words import count, listing, percent
+
+TALLY = f"""\
+SELECT count(*) AS games, count(not_unique) AS with_ranges,
+  count(*) FILTER (not_unique) AS with_several_optima
+FROM (
+  SELECT objective, ties, ordering, cards, prizes, lead,
+    bool_or({NOT_UNIQUE}) AS not_unique
+  FROM bidding_openings GROUP BY ALL
+)"""
+
+
+def headlines(source: Source) -> list[str]:
+    plainest = games.find(source).kin(source, "objective")
+    return [*(_advice(source, family) for family in plainest), *_uniqueness(source)]
+
+
+def _advice(source: Source, family: Family) -> str:
+    (prizes,) = games.orders(source, family, 1)
+    rows = source.rows(
+        f"SELECT prize, bid, probability FROM bidding_openings WHERE {family.condition()} "
+        f"AND {equal(prizes=prizes)} QUALIFY prize = max(prize) OVER () ORDER BY bid"
+    )
+    played = rows.keep(np.argsort(-rows["probability"], kind="stable"))
+    played = played.keep(played["probability"] >= 1e-9)
+    pairs = zip(played["bid"], played["probability"], strict=True)
+    bids = [f"{bid} ({percent(probability)} of the time)" for bid, probability in pairs]
+    if len(bids) > 3:
+        bids[2:] = [f"{len(bids) - 2} other cards"]
+    advice = (
+        f"mixes the bids {listing(bids)}" if len(bids) > 1 else f"always bids {played['bid'][0]}"
+    )
+    when = f"the first prize is {rows['prize'][0]}"
+    if family.ordering != "shuffled":
+        when = f"the prizes come as {prizes.replace(',', ', ')}"
+    return f"{family.words()}: when {when}, an optimal opening {advice}."
+
+
+def _uniqueness(source: Source) -> Iterator[str]:
+    (tally,) = source.records(TALLY)
+    solved, ranged = count(tally["games"], "game"), tally["with_ranges"]
+    if not ranged:
+        yield (
+            f"The run solved {solved} without probability ranges, so each opening is one optimum "
+            "of possibly many."
+        )
+        return
+    several = tally["with_several_optima"]
+    among = "" if ranged == tally["games"] else f" of the {ranged:,} with probability ranges"
+    verb = "has" if several < 2 else "have"
+    yield (
+        f"The run solved {solved}; {f'{several:,}' if several else 'none'}{among} {verb} more than "
+        "one optimal opening."
+    )

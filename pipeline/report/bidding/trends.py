@@ -1,0 +1,259 @@
+"""Many games at once: how the opening moves with the cards, the order and the head start."""
+
+from collections import Counter
+from functools import partial
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
+
+from pipeline.report import palette
+from pipeline.report.bidding import games, grids
+from pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, ORDERINGS, UNITS, Family
+from pipeline.report.chart import Chart, Panel
+from pipeline.report.source import NothingToDraw, Rows, Source
+from pipeline.report.words import count
+
+_COMPARED = ("objective", "ordering", "cards")
+_ORDERING_COLOURS = dict(
+    zip(
+        ORDERINGS, [palette.INK, palette.SKY, palette.PINK, palette.RUST, palette.BLUE], strict=True
+    )
+)
+
+
+def openings_by_cards(source: Source) -> Chart:
+    family = _with_several(source, "cards", ("shuffled", "ascending", "descending"))
+    sql = f"""\
+SELECT objective, ordering, cards, bid, probability,
+  prize = list_max(string_split(prizes, ',')::BIGINT[]) AS highest,
+  prize = list_min(string_split(prizes, ',')::BIGINT[]) AS lowest,
+  {NOT_UNIQUE} AS not_unique
+FROM bidding_openings
+WHERE {family.condition(*_COMPARED)} AND (highest OR lowest)
+  AND ordering IN ('shuffled', 'ascending', 'descending')
+ORDER BY ALL"""
+    rows = source.rows(sql)
+    cards = rows.distinct("cards")
+    paint = partial(
+        grids.paint,
+        down="cards",
+        across="bid",
+        value="probability",
+        scale=grids.PROBABILITY,
+        write=grids.percentage,
+        order=cards,
+        columns=rows.distinct("bid"),
+    )
+    panels = [
+        Panel(
+            f"{end.capitalize()} prize first,\n{ORDERINGS[ordering]}",
+            partial(paint, rows=held),
+            "My first bid",
+            "Cards in each hand",
+            OBJECTIVES[objective],
+        )
+        for objective in OBJECTIVES
+        for end, face_up in (("highest", "descending"), ("lowest", "ascending"))
+        for ordering in ("shuffled", face_up)
+        if len(held := rows.where(objective=objective, ordering=ordering, **{end: True}))
+    ]
+    return Chart(
+        "How the opening changes with the number of cards",
+        f"{family.words(*_COMPARED)}. How often to make each first bid, in per cent.",
+        sql,
+        panels,
+        4,
+        grids.PROBABILITY,
+        grids.uniqueness_legend(rows),
+        grids.uniqueness_notes(rows),
+        aspect=float(np.clip(len(cards) / max(cards), 0.65, 1)),
+    )
+
+
+def mean_bids(source: Source) -> Chart:
+    family = _with_several(source, "cards", ("shuffled", "all"))
+    sql = f"""\
+SELECT objective, ordering, cards, prize,
+  sum(bid * probability) / sum(probability) AS mean_bid,
+  bool_or({NOT_UNIQUE}) AS not_unique
+FROM bidding_openings
+WHERE {family.condition(*_COMPARED)} AND ordering IN ('shuffled', 'all')
+GROUP BY ALL ORDER BY ALL"""
+    rows = source.rows(sql)
+    cards = rows.distinct("cards")
+    colours = dict(zip(cards, palette.AMOUNT(np.linspace(0.88, 0, len(cards))), strict=True))
+
+    def paint(held: Rows, axes: Axes) -> None:
+        axes.axline((1, 1), slope=1, color=palette.NEITHER, lw=0.8, ls=":")
+        for size in held.distinct("cards"):
+            line = held.where(cards=size)
+            axes.plot(line["prize"], line["mean_bid"], "o-", ms=3.5, lw=1.3, color=colours[size])
+        axes.set_xlim(rows["prize"].min() - 0.4, rows["prize"].max() + 0.4)
+        axes.set_ylim(0.6, max(cards) + 0.4)
+        _whole_numbers(axes, "xy")
+
+    legend: list[Artist] = [
+        *(
+            Line2D([], [], marker="o", ms=3.5, color=colours[n], label=count(n, "card"))
+            for n in cards
+        ),
+        Line2D([], [], color=palette.NEITHER, lw=0.8, ls=":", label="Bid = prize"),
+    ]
+    return Chart(
+        "The mean first bid for each prize",
+        f"{family.words(*_COMPARED)}. Each line is one size of game.",
+        sql,
+        [
+            Panel(
+                f"{OBJECTIVES[objective]}\n{words}", partial(paint, held), "First prize", "Mean bid"
+            )
+            for ordering, words in (
+                ("shuffled", "shuffled"),
+                ("all", "face up, mean of all orders"),
+            )
+            for objective in OBJECTIVES
+            if len(held := rows.where(objective=objective, ordering=ordering))
+        ],
+        2,
+        legend=legend,
+        notes=_one_optimum(rows),
+        aspect=0.75,
+    )
+
+
+def first_bid_by_order(
+    source: Source, cards: int | None = None, objective: str | None = None
+) -> Chart:
+    family = games.find(source, ordering="all", cards=cards, objective=objective)
+    if family.games < 2:
+        raise NothingToDraw("The run's prizes have only one order. Sweep more cards.")
+    sql = f"""\
+SELECT objective, prize, next_prize, avg(mean_bid) AS mean_bid,
+  min(mean_bid) AS least, max(mean_bid) AS most, bool_or(not_unique) AS not_unique
+FROM (
+  SELECT objective, prizes, prize, split_part(prizes, ',', 2)::BIGINT AS next_prize,
+    sum(bid * probability) AS mean_bid,
+    bool_or({NOT_UNIQUE}) AS not_unique
+  FROM bidding_openings
+  WHERE {family.condition() if objective else family.condition("objective")}
+  GROUP BY ALL
+)
+GROUP BY ALL ORDER BY ALL"""
+    rows = source.rows(sql)
+    scale = palette.Scale("Mean first bid", palette.AMOUNT, Normalize(1, family.cards))
+    panels = []
+    for name in games.objectives(rows.distinct("objective")):
+        held = rows.where(objective=name)
+        means = partial(
+            grids.paint,
+            rows=Rows({column: held[column] for column in ("prize", "next_prize", "mean_bid")}),
+            down="prize",
+            across="next_prize",
+            value="mean_bid",
+            scale=scale,
+            write="{:.1f}".format,
+        )
+        title, spans = OBJECTIVES[name], partial(_paint_spans, held, family.cards)
+        panels += [
+            Panel(f"{title}: by the next prize", means, "Second prize", "First prize"),
+            Panel(f"{title}: over all that may follow", spans, "Mean first bid", "First prize"),
+        ]
+    return Chart(
+        "How the first bid depends on what follows",
+        f"{family.words('objective')}: {family.games:,} orders. The mean of the optimal first bid.",
+        sql,
+        panels,
+        2,
+        scale,
+        [
+            Line2D([], [], color=palette.SKY, lw=6, label="Least to most of any order"),
+            Line2D([], [], ls="none", marker="o", ms=4, color=palette.INK, label="By second prize"),
+        ],
+        _one_optimum(rows),
+        aspect=0.7,
+        shared=False,
+    )
+
+
+def head_starts(source: Source, cards: int | None = None) -> Chart:
+    source.require("bidding_games")
+    family = _with_several(source, "lead", tuple(ORDERINGS), cards)
+    free = ("objective", "ordering", "lead")
+    sql = f"""\
+SELECT objective, ordering, lead, avg(value) AS value, min(value) AS least, max(value) AS most
+FROM bidding_games
+WHERE {family.condition(*free)}
+GROUP BY ALL ORDER BY ALL"""
+    rows = source.rows(sql)
+
+    def paint(held: Rows, axes: Axes) -> None:
+        for ordering in held.distinct("ordering"):
+            line, colour = held.where(ordering=ordering), _ORDERING_COLOURS[ordering]
+            axes.fill_between(line["lead"], line["least"], line["most"], fc=colour, alpha=0.25)
+            axes.plot(line["lead"], line["value"], "o-", ms=3.5, lw=1.3, color=colour)
+        _whole_numbers(axes, "x")
+
+    return Chart(
+        "What a head start is worth",
+        f"{family.words(*free)}. The game's value to me. Where there are several orders, the line "
+        "is their mean and the band runs from the worst to the best.",
+        sql,
+        [
+            Panel(
+                f"{OBJECTIVES[objective]}:\n{UNITS[objective]}",
+                partial(paint, rows.where(objective=objective)),
+                "My head start, in points",
+                "Value",
+            )
+            for objective in games.objectives(rows.distinct("objective"))
+        ],
+        2,
+        legend=[
+            Line2D([], [], marker="o", ms=3.5, color=colour, label=ORDERINGS[ordering].capitalize())
+            for ordering, colour in _ORDERING_COLOURS.items()
+            if ordering in rows["ordering"]
+        ],
+        aspect=0.75,
+        left=0.7,
+        shared=False,
+    )
+
+
+def _with_several(
+    source: Source, key: str, orderings: tuple[str, ...], cards: int | None = None
+) -> Family:
+    """The first family under one of these orderings that the run has for several of `key`."""
+    held = games.families(source)
+    sizes = Counter(family.condition(key) for family in held)
+    for family in held:
+        fits = family.ordering in orderings and cards in (None, family.cards)
+        if fits and sizes[family.condition(key)] > 1:
+            return family
+    under = "" if len(orderings) == len(ORDERINGS) else f" with ordering {' or '.join(orderings)}"
+    raise NothingToDraw(f"It takes several values of bidding.{key}{under}.")
+
+
+def _one_optimum(rows: Rows) -> list[str]:
+    return grids.uniqueness_notes(rows) or ["Where a game has several optima, one of them counts."]
+
+
+def _whole_numbers(axes: Axes, which: str) -> None:
+    for name in which:
+        getattr(axes, f"{name}axis").set_major_locator(MaxNLocator(8, integer=True))
+    axes.grid(color="#eceef1", lw=0.6)
+    axes.set_axisbelow(True)
+
+
+def _paint_spans(rows: Rows, cards: int, axes: Axes) -> None:
+    prizes = rows.distinct("prize")
+    for at, prize in enumerate(prizes):
+        held = rows.where(prize=prize)
+        axes.plot([held["least"].min(), held["most"].max()], [at, at], color=palette.SKY, lw=6)
+        axes.plot(held["mean_bid"], [at] * len(held), "o", ms=3, color=palette.INK)
+    axes.set_yticks(range(len(prizes)), prizes)
+    axes.set(xlim=(0.7, cards + 0.3), ylim=(len(prizes) - 0.5, -0.5))
+    _whole_numbers(axes, "x")

@@ -1,0 +1,127 @@
+"""The figures, for notebooks and papers.
+
+An option left as None takes the plainest rule, and the most cards, that the run holds. `strong` is
+the strongest shot's accuracy. A figure that the run has no data for raises `InputError`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from pipeline.report.bidding import charts as bidding
+from pipeline.report.bidding import trends
+from pipeline.report.chart import draw
+from pipeline.report.source import Source
+from pipeline.report.truel import charts as truel
+from pipeline.report.truel import surface
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from pipeline import Results
+    from pipeline.report.truel.cube import Accuracy
+
+
+def air_map(
+    results: Results,
+    *,
+    strong: Accuracy | Sequence[Accuracy] | None = None,
+    firing: str | None = None,
+    cycle: str | None = None,
+) -> Figure:
+    """What the weakest gains by the air, with the exact frontier. `cycle` is WMS or WSM."""
+    return draw(truel.air_map(Source(results), strong, firing, cycle))
+
+
+def frontier_surface(results: Results) -> Figure:
+    """The frontier of fixed order as a surface in the cube, for both cycles of turns."""
+    return draw(surface.frontier_surface(Source(results)))
+
+
+def winner_map(
+    results: Results,
+    *,
+    strong: Accuracy | None = None,
+    firing: str | None = None,
+    air: str | None = None,
+) -> Figure:
+    """Who is most likely to win, for each order of shooting."""
+    return draw(truel.winner_map(Source(results), strong, firing, air))
+
+
+def forbidding_cost(
+    results: Results, *, strong: Accuracy | None = None, firing: str | None = None
+) -> Figure:
+    """How each seat's chance changes when the air is forbidden."""
+    return draw(truel.forbidding_cost(Source(results), strong, firing))
+
+
+def peace_map(
+    results: Results,
+    *,
+    strong: Accuracy | Sequence[Accuracy] | None = None,
+    firing: str | None = None,
+) -> Figure:
+    """The price of peace."""
+    return draw(truel.peace_map(Source(results), strong, firing))
+
+
+def firing_rules(
+    results: Results, *, strong: Accuracy | None = None, air: str | None = None
+) -> Figure:
+    """The likeliest winner and the gain from the air, under each firing rule of the run."""
+    return draw(truel.firing_rules(Source(results), strong, air))
+
+
+def opening(
+    results: Results,
+    *,
+    cards: int | None = None,
+    objective: str | None = None,
+    ordering: str | None = None,
+    ties: str | None = None,
+    lead: int | None = None,
+    prizes: str | Sequence[int] | None = None,
+) -> Figure:
+    """First prize against first bid. `prizes` picks one face-up order."""
+    rules = {"objective": objective, "ordering": ordering, "ties": ties}
+    return draw(bidding.opening(Source(results), prizes, cards=cards, lead=lead, **rules))
+
+
+def payoffs(
+    results: Results,
+    *,
+    prize: int | None = None,
+    cards: int | None = None,
+    objective: str | None = None,
+    ordering: str | None = None,
+    ties: str | None = None,
+    lead: int | None = None,
+    prizes: str | Sequence[int] | None = None,
+) -> Figure:
+    """The payoff matrix behind a first prize, by default the highest, and each bid's cost."""
+    rules = {"objective": objective, "ordering": ordering, "ties": ties}
+    return draw(bidding.payoffs(Source(results), prize, prizes, cards=cards, lead=lead, **rules))
+
+
+def openings_by_cards(results: Results) -> Figure:
+    """The first bid for the highest and the lowest prize, by cards, objective and ordering."""
+    return draw(trends.openings_by_cards(Source(results)))
+
+
+def mean_bids(results: Results) -> Figure:
+    """The mean first bid for each prize, with a line for each number of cards."""
+    return draw(trends.mean_bids(Source(results)))
+
+
+def first_bid_by_order(
+    results: Results, *, cards: int | None = None, objective: str | None = None
+) -> Figure:
+    """Over all face-up orders: how the first bid varies with the prizes that follow."""
+    return draw(trends.first_bid_by_order(Source(results), cards, objective))
+
+
+def head_starts(results: Results, *, cards: int | None = None) -> Figure:
+    """The game's value against my head start."""
+    return draw(trends.head_starts(Source(results), cards))

@@ -1,0 +1,60 @@
+"""The colours. They tell things apart by blue against orange and by lightness, never red-green."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, TwoSlopeNorm, to_hex
+
+INK = "#1b1f24"
+FAINT_INK = "#525a64"
+RULE = "#c5cad1"
+NEITHER = "#8d8d8d"
+"""Indifference, a tie, no change: a grey that lies on none of the scales."""
+UNKNOWN = "#000000"
+
+# From Okabe and Ito's palette.
+BLUE, SKY, GREEN, YELLOW = "#0072b2", "#56b4e9", "#009e73", "#f0e442"
+ORANGE, RUST, PINK = "#e69f00", "#d55e00", "#cc79a7"
+
+_LOSS = ["#8c3503", "#e0750f", "#fdb863", "#fee3bd"]
+_GAIN = ["#d6e8f5", "#8bbfdd", "#3585bd", "#083a70"]
+
+_DEPTHS = np.array([0, 0.1, 0.4, 1]) / 2
+
+SIGNED = LinearSegmentedColormap.from_list(
+    "signed", list(zip([*(0.5 - _DEPTHS[::-1]), *(0.5 + _DEPTHS)], _LOSS + _GAIN, strict=True))
+)
+"""It jumps at 0, so that the sign of the smallest value shows, and deepens fastest near there."""
+
+BALANCED = LinearSegmentedColormap.from_list("balanced", [*_LOSS, "#ffffff", *_GAIN])
+SHARE = LinearSegmentedColormap.from_list("share", ["#f4f7fa", *_GAIN[1:]])
+AMOUNT = colormaps["viridis"]
+
+
+@dataclass(frozen=True)
+class Scale:
+    label: str
+    colours: Colormap
+    norm: Normalize
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        # Rounding must not carry a tiny loss over to the side of the gains.
+        places = self.norm(values)
+        return self.colours(np.where(values < 0, np.minimum(places, 0.499), places))
+
+    def stops(self, count: int = 256) -> list[tuple[float, str]]:
+        """The colours in a form that the page's scripts can use."""
+        return [(at, to_hex(self.colours(at))) for at in np.linspace(0, 1, count).tolist()]
+
+
+def about_zero(label: str, values: np.ndarray, colours: Colormap = SIGNED) -> Scale:
+    """Equal sizes get equal depths of colour on both sides."""
+    reach = float(np.nanmax(np.abs(values), initial=0))
+    reach = reach if reach > 1e-13 else 1
+    return Scale(label, colours, TwoSlopeNorm(0, -reach, reach))
+
+
+def ink_on(colour: tuple[float, ...]) -> str:
+    red, green, blue = colour[:3]
+    return INK if 0.299 * red + 0.587 * green + 0.114 * blue > 0.53 else "white"

@@ -1,0 +1,97 @@
+"""The report's one way to a run's data: SQL that a reader could have typed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from solvers.errors import InputError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from pipeline import Results
+
+T = TypeVar("T")
+
+
+class NothingToDraw(InputError):
+    """The run lacks what a figure shows. The page leaves the figure out, and gives this reason."""
+
+
+class Rows:
+    """A query's answer as NumPy columns. A null number is NaN."""
+
+    def __init__(self, columns: dict[str, np.ndarray]) -> None:
+        self.columns = columns
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.columns[name]
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def keep(self, which: np.ndarray) -> Rows:
+        return Rows({name: column[which] for name, column in self.columns.items()})
+
+    def where(self, **wanted: object) -> Rows:
+        which = np.ones(len(self), dtype=bool)
+        for name, value in wanted.items():
+            which &= self[name] == value
+        return self.keep(which)
+
+    def distinct(self, name: str) -> list[Any]:
+        return sorted(set(self[name].tolist()))
+
+
+class Source:
+    """A run's tables. Answers are small, and kept, since several figures ask the same question."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.tables = frozenset(results.tables)
+        self._answers: dict[str, pa.Table] = {}
+
+    def records(self, sql: str) -> list[dict[str, Any]]:
+        return self._answer(sql).to_pylist()
+
+    def rows(self, sql: str) -> Rows:
+        answer = self._answer(sql)
+        return Rows({name: answer[name].to_numpy() for name in answer.column_names})
+
+    def require(self, table: str) -> None:
+        if table not in self.tables:
+            raise NothingToDraw(f"The run has no rows in the table {table}.")
+
+    def _answer(self, sql: str) -> pa.Table:
+        if sql not in self._answers:
+            self._answers[sql] = self.results.sql(sql)
+        return self._answers[sql]
+
+
+def literal(value: str | float) -> str:
+    if isinstance(value, str):
+        return "'" + value.replace("'", "''") + "'"
+    text = str(value)
+    # DuckDB reads 0.6666666666666666 as a DECIMAL, which it may turn into a neighbouring double.
+    return f"{text}e0" if isinstance(value, float) and len(text) > 12 and "e" not in text else text
+
+
+def one_of(expression: str, values: Iterable[str | float]) -> str:
+    texts = [literal(value) for value in values]
+    if len(texts) == 1:
+        return f"{expression} = {texts[0]}"
+    return f"{expression} IN ({', '.join(texts)})"
+
+
+def equal(**wanted: str | float) -> str:
+    return " AND ".join(one_of(name, [value]) for name, value in wanted.items())
+
+
+def spread(items: Sequence[T], most: int) -> list[T]:
+    """At most so many, evenly spaced, with the last and, if there is room, the first."""
+    if len(items) <= most:
+        return list(items)
+    return [items[round(at)] for at in np.linspace(len(items) - 1, 0, most)[::-1]]

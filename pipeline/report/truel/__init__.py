@@ -1,0 +1,1 @@
+"""The truel in the atlas."""

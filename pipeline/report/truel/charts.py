@@ -1,0 +1,246 @@
+"""The truel's maps: what each asks of the table, and how it is coloured and titled."""
+
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.colors import Normalize
+
+from pipeline.report import palette
+from pipeline.report.chart import Chart, Panel
+from pipeline.report.source import NothingToDraw, Rows, Source, equal
+from pipeline.report.truel import maps
+from pipeline.report.truel.cube import (
+    FIRINGS,
+    RANKS,
+    Accuracy,
+    Cube,
+    Slice,
+    find,
+    rules_held,
+    turns,
+)
+from pipeline.report.truel.headlines import LIKELIEST, air_under_other_rules
+from solvers.numbers import parse_word
+from solvers.truel.rules import Cycle
+
+Strong = Accuracy | Sequence[Accuracy] | None
+Pieces = dict[tuple[str, Slice], Rows]
+
+UNSOLVED = {"none": (palette.UNKNOWN, "No pure equilibrium")}
+VERDICTS = {"indifferent": (palette.NEITHER, "Indifferent (exactly)"), **UNSOLVED}
+WINNERS = {
+    "W": (palette.GREEN, "Weakest is likeliest"),
+    "M": ("#f3e3a1", "Middle is likeliest"),
+    "S": ("#472d7b", "Strongest is likeliest"),
+    "tie": ("#c4c4c4", "A tie for likeliest"),
+    **UNSOLVED,
+}
+VERDICT = "coalesce(air_verdict, 'none') AS verdict"
+GAIN = "\N{LEFTWARDS ARROW} better to fire   |   better to take the air \N{RIGHTWARDS ARROW}"
+
+
+def air_map(
+    source: Source, strong: Strong = None, firing: str | None = None, cycle: str | None = None
+) -> Chart:
+    cube = find(source, "fixed" if cycle and not firing else firing, "allowed")
+    slices = cube.choose(strong, 4)
+    only = equal(cycle=parse_word(cycle, Cycle).value) if cycle else ""
+    sql = cube.select(f"air_gain, {VERDICT}", slices, by=_cycle(cube), only=only)
+    rows = source.rows(sql)
+    if not len(rows):
+        raise NothingToDraw(f"These slices have no point in the cycle {cycle}. Leave it out.")
+    scale = palette.about_zero(f"The weakest's gain in chance of winning\n{GAIN}", rows["air_gain"])
+    colouring = maps.Colouring(VERDICTS, "verdict", scale, "air_gain")
+    pieces = _split(rows, "cycle", rows.distinct("cycle") if _cycle(cube) else [""], slices)
+    lines = maps.frontier_legend(cube, list(pieces)) if cube.firing == "fixed" else []
+    return Chart(
+        "Where the weakest should shoot into the air",
+        f"{cube.words} What he gains by taking the air in place of firing at the strongest.",
+        sql,
+        _panels(cube, pieces, colouring, frontier=True),
+        4,
+        scale,
+        [*lines, *colouring.legend(rows)],
+        cube.notes(slices),
+    )
+
+
+def winner_map(
+    source: Source,
+    strong: Accuracy | None = None,
+    firing: str | None = None,
+    air: str | None = None,
+) -> Chart:
+    cube = find(source, firing, air)
+    fixed = cube.firing == "fixed"
+    slices = [cube.typical(strong)] if fixed and len(cube.lineups) > 1 else cube.choose(strong, 3)
+    sql = cube.select(f"{LIKELIEST} AS likeliest", slices, by="lineup" if fixed else "")
+    rows = source.rows(sql)
+    colouring = maps.Colouring(WINNERS, "likeliest")
+    pieces = _split(rows, "lineup", cube.lineups if fixed else [""], slices)
+    return Chart(
+        "Who is most likely to win",
+        f"{cube.words} The player with the best chance in equilibrium.",
+        sql,
+        _panels(cube, pieces, colouring),
+        3,
+        legend=colouring.legend(rows),
+        notes=cube.notes(slices),
+    )
+
+
+def forbidding_cost(
+    source: Source, strong: Accuracy | None = None, firing: str | None = None
+) -> Chart:
+    cube = find(source, firing, "allowed")
+    find(source, cube.firing, "forbidden")
+    slices = [cube.typical(strong)]
+    sql = _forbidding_sql(cube, slices)
+    rows = source.rows(sql)
+    if not len(rows):
+        raise NothingToDraw("The run has not yet solved this slice with the air forbidden too.")
+    changes = np.concatenate([rows[f"change{seat}"] for seat in (1, 2, 3)])
+    scale = palette.about_zero("Change in chance of winning when the air is forbidden", changes)
+    kinds = {"same": (palette.NEITHER, "No change"), **UNSOLVED}
+    colouring = maps.Colouring(kinds, "kind", scale, "change")
+    lineups = [lineup for lineup in cube.lineups if lineup in rows["lineup"]]
+    panels: list[Panel] = []
+    for lineup in lineups[: 2 if cube.firing == "fixed" else 1]:
+        held = rows.where(lineup=lineup)
+        for seat, rank in enumerate(lineup, 1):
+            title, group = f"Seat {seat}, the {RANKS[rank]}", f"Seated {turns(lineup)}"
+            changed = Rows(held.columns | _change(held[f"change{seat}"]))
+            panels.append(maps.panel(title, cube, slices[0], changed, colouring, group))
+    return Chart(
+        "What forbidding the air costs each seat",
+        f"{FIRINGS[cube.firing].capitalize()}; the strongest's accuracy is {slices[0].words}. "
+        "Orange loses by the ban, and blue gains.",
+        sql,
+        panels,
+        3,
+        scale,
+        colouring.legend(Rows(_change(changes))),
+        cube.notes(slices) + _seatings_note(len(panels) // 3, cube),
+    )
+
+
+def peace_map(source: Source, strong: Strong = None, firing: str | None = None) -> Chart:
+    cube = find(source, firing, "allowed")
+    slices = cube.choose(strong, 4)
+    sql = cube.select("peace_price", slices, by=_cycle(cube))
+    rows = source.rows(sql)
+    scale = palette.Scale("Price of peace, where a win is worth 1", palette.AMOUNT, Normalize(0, 1))
+    colouring = maps.Colouring({}, "", scale, "peace_price")
+    pieces = _split(rows, "cycle", rows.distinct("cycle") if _cycle(cube) else [""], slices)
+    return Chart(
+        "The price of peace",
+        f"{cube.words} The least that an endless standoff must be worth to each player for all "
+        "three to keep shooting into the air.",
+        sql,
+        _panels(cube, pieces, colouring),
+        4,
+        scale,
+        notes=cube.notes(slices),
+    )
+
+
+def firing_rules(source: Source, strong: Accuracy | None = None, air: str | None = None) -> Chart:
+    cube = find(source, None, air)
+    firings = [firing for firing, held in rules_held(source) if held == cube.air]
+    slices = [cube.typical(strong)]
+    lineup = cube.lineups[0]
+    sql = cube.select(
+        f"air_gain, {VERDICT},\n{LIKELIEST} AS likeliest",
+        slices,
+        by="firing",
+        rules=equal(air=cube.air, lineup=lineup),
+    )
+    rows = source.rows(sql)
+    firings = [firing for firing in firings if firing in rows["firing"]]
+    if len(firings) < 2:
+        raise NothingToDraw("The run has one firing rule. Sweep several to compare them.")
+    views = {"Who is most likely to win": maps.Colouring(WINNERS, "likeliest")}
+    scale = None
+    if cube.air == "allowed":
+        scale = palette.about_zero(f"The weakest's gain from the air\n{GAIN}", rows["air_gain"])
+        views["The weakest's gain from the air"] = maps.Colouring(
+            VERDICTS, "verdict", scale, "air_gain"
+        )
+    legend = {item.get_label(): item for view in views.values() for item in view.legend(rows)}
+    return Chart(
+        "The firing rules side by side",
+        f"Air {cube.air}; seated {turns(lineup)}; the strongest's accuracy is {slices[0].words}.",
+        sql,
+        [
+            maps.panel(
+                FIRINGS[firing].capitalize(),
+                cube,
+                slices[0],
+                rows.where(firing=firing),
+                colouring,
+                words,
+            )
+            for words, colouring in views.items()
+            for firing in firings
+        ],
+        len(firings),
+        scale,
+        list(legend.values()),
+        [*air_under_other_rules(source), *cube.notes(slices), *_seatings_note(1, cube)],
+    )
+
+
+def _forbidding_sql(cube: Cube, slices: Sequence[Slice]) -> str:
+    def side(air: str) -> str:
+        rules = equal(firing=cube.firing, air=air)
+        return textwrap.indent(cube.select("win1, win2, win3", slices, "lineup", rules), "  ")
+
+    changes = ",\n".join(f"  f.win{seat} - a.win{seat} AS change{seat}" for seat in (1, 2, 3))
+    return (
+        f"WITH allowed AS (\n{side('allowed')}\n), forbidden AS (\n{side('forbidden')}\n)\n"
+        f"SELECT lineup, weak, middle, strong, a.weak_cell, a.middle_cell,\n{changes}\n"
+        "FROM allowed a JOIN forbidden f USING (lineup, weak, middle, strong)\nORDER BY ALL"
+    )
+
+
+def _change(change: np.ndarray) -> dict[str, np.ndarray]:
+    kind = np.select([np.isnan(change), np.abs(change) < 1e-12], ["none", "same"], "")
+    return {"change": change, "kind": kind}
+
+
+def _seatings_note(shown: int, cube: Cube) -> list[str]:
+    held = len(cube.lineups)
+    return [f"Shows {shown} of the run's {held} seatings."] if shown < held else []
+
+
+def _cycle(cube: Cube) -> str:
+    """The column that tells maps apart. Only in fixed order is there a cycle of turns."""
+    return "cycle" if cube.firing == "fixed" else ""
+
+
+def _split(rows: Rows, by: str, orders: Sequence[str], slices: Sequence[Slice]) -> Pieces:
+    """The rows of each map that has any. An empty order of shooting stands for all of them."""
+    return {
+        (order, piece): held
+        for order in orders
+        for piece in slices
+        if len(held := rows.where(strong_cell=piece.high, **({by: order} if order else {})))
+    }
+
+
+def _panels(
+    cube: Cube, pieces: Pieces, colouring: maps.Colouring, frontier: bool = False
+) -> list[Panel]:
+    """A row of slices for each order of shooting or, of a single slice, the orders side by side."""
+    single = len({piece for _, piece in pieces}) == 1
+    panels = []
+    for (order, piece), rows in pieces.items():
+        strongest = "Strongest:" if len(piece.words) > 6 else "Strongest's accuracy"
+        title, group = f"{strongest} {piece.words}", order and f"Turns: {turns(order)}"
+        if single and order:
+            title, group = turns(order), f"The strongest's accuracy is {piece.words}"
+        panels.append(
+            maps.panel(title, cube, piece, rows, colouring, group, order if frontier else "")
+        )
+    return panels

@@ -1,0 +1,205 @@
+"""Which points of a run a map shows.
+
+A map is a *slice* of the cube: the points with one accuracy of the strongest or, where the points
+are scattered, one band of it. An axis with too many values is cut into *cells*. A map shows one
+real row from each cell, and never a mean, so whatever is read off it can be found in the table.
+"""
+
+import itertools
+import math
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from pipeline.report.source import NothingToDraw, Source, equal, literal, one_of, spread
+from pipeline.report.words import count, listing, number
+from solvers.errors import InputError
+from solvers.numbers import parse_chance
+
+Accuracy = float | Fraction | str
+
+FIRINGS = {"fixed": "fixed order", "random": "random order", "simultaneous": "simultaneous fire"}
+RANKS = {"W": "weakest", "M": "middle", "S": "strongest"}
+FINEST = 200
+"""Cells along an axis of a printed map."""
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    low: float
+    high: float
+    step: float | None
+    """The width of a cell, or None where each value is its own."""
+
+    @property
+    def cell(self) -> str:
+        """SQL for a row's cell, which goes by its upper edge."""
+        if self.step is None:
+            return self.name
+        step = literal(self.step)
+        return f"ceil(round({self.name} / {step}, 6)) * {step}"
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """All of [0, 1], unless the run is a close-up."""
+        span = self.high - self.low
+        low, high = (self.low, self.high) if 0 < span < 0.25 else (0, 1)
+        return low - 0.025 * (high - low), high + 0.025 * (high - low)
+
+
+@dataclass(frozen=True)
+class Slice:
+    low: float
+    high: float
+    points: int
+
+    @property
+    def words(self) -> str:
+        if self.low == self.high:
+            return number(self.high)
+        return f"{number(self.low)} to {number(self.high)}"
+
+
+@dataclass(frozen=True)
+class Cube:
+    """The points that a run holds under one pair of rules."""
+
+    firing: str
+    air: str
+    weak: Axis
+    middle: Axis
+    strong: Axis
+    lineups: Sequence[str]
+    """Those where the weakest opens come first."""
+    slices: Sequence[Slice]
+
+    @property
+    def scattered(self) -> bool:
+        return self.strong.step is not None
+
+    @property
+    def words(self) -> str:
+        return f"{FIRINGS[self.firing].capitalize()}, air {self.air}."
+
+    def choose(self, strong: Accuracy | Sequence[Accuracy] | None, most: int) -> list[Slice]:
+        """The slices that a user asks for, or else some of the well-filled ones."""
+        if strong is not None:
+            asked = [strong] if np.ndim(strong) == 0 else list(strong)  # type: ignore[arg-type]
+            if not asked:
+                raise InputError("strong is empty. Give an accuracy, or several, or leave it out.")
+            return list(dict.fromkeys(self._slice_at(float(parse_chance(one))) for one in asked))
+        fullest = max(piece.points for piece in self.slices)
+        return spread([p for p in self.thinned(20) if p.points >= 0.15 * fullest], most)
+
+    def typical(self, strong: Accuracy | None) -> Slice:
+        """One slice. A sure shot is a special case, so it is the default only if alone."""
+        *others, last = self.choose(strong, 4)
+        return others[-1] if others and last.low == 1 else last
+
+    def thinned(self, most: int) -> list[Slice]:
+        """About so many: the fullest slice, or else the last, of each round stretch."""
+        if len(self.slices) <= most:
+            return list(self.slices)
+        step = round_step((self.strong.high - self.strong.low) / most)
+        stretches = itertools.groupby(self.slices, lambda p: math.ceil(round(p.high / step, 6)))
+        return [max(pieces, key=lambda p: (p.points, p.high)) for _, pieces in stretches]
+
+    def select(
+        self, columns: str, slices: Sequence[Slice], by: str = "", rules: str = "", only: str = ""
+    ) -> str:
+        """SQL for one row from each cell of these slices, for each value of the column `by`."""
+        axes = (self.strong, self.middle, self.weak)
+        cells = ", ".join(filter(None, [by, *(f"{axis.name}_cell" for axis in axes)]))
+        named = [f"{axis.cell} AS {axis.name}_cell" for axis in axes]
+        conditions = [
+            rules or equal(firing=self.firing, air=self.air),
+            *filter(None, [only]),
+            one_of("strong_cell", [piece.high for piece in slices]),
+        ]
+        # Seatings that a map does not tell apart give way to the one where the weakest opens.
+        order = ["lineup DESC", *(f"{axis.name} DESC" for axis in axes if axis.step)]
+        selected = [", ".join(filter(None, [by, "weak, middle, strong"])), columns, *named]
+        return (
+            f"SELECT DISTINCT ON ({cells})\n"
+            + textwrap.indent(",\n".join(selected), "  ")
+            + "\nFROM truel\nWHERE "
+            + "\n  AND ".join(conditions)
+            + f"\nORDER BY {cells}, {', '.join(order)}"
+        )
+
+    def notes(self, shown: Sequence[Slice]) -> list[str]:
+        notes = []
+        if len(shown) < len(self.slices):
+            slices = count(len(self.slices), "band" if self.scattered else "value")
+            notes.append(f"Shows {len(shown)} of the run's {slices} of the strongest's accuracy.")
+        if steps := [f"{number(a.step)} in {a.name}" for a in (self.middle, self.weak) if a.step]:
+            notes.append(f"Thinned to one point for each step of {listing(steps)} accuracy.")
+        return notes
+
+    def _slice_at(self, strong: float) -> Slice:
+        nearest = min(self.slices, key=lambda p: max(p.low - strong, strong - p.high, 0))
+        if not nearest.low - 1e-9 <= strong <= nearest.high + 1e-9:
+            raise NothingToDraw(
+                f"The run has no point whose strongest accuracy is {strong}. "
+                f"The nearest is {nearest.high}."
+            )
+        return nearest
+
+
+def turns(lineup: str) -> str:
+    return " \N{RIGHTWARDS ARROW} ".join(RANKS[rank] for rank in lineup)
+
+
+def rules_held(source: Source) -> list[tuple[str, str]]:
+    """Each (firing, air) with rows, the default first."""
+    source.require("truel")
+    return sorted((row["firing"], row["air"]) for row in source.records(_SURVEY))
+
+
+def find(source: Source, firing: str | None, air: str | None, cells: int = FINEST) -> Cube:
+    """The first cube under these rules. None stands for any."""
+    for held in rules_held(source):
+        if firing in (None, held[0]) and air in (None, held[1]):
+            return _survey(source, *held, cells)
+    wanted = [f'{key} = "{value}"' for key, value in (("firing", firing), ("air", air)) if value]
+    raise NothingToDraw(f"The run has no truel points with {listing(wanted)}. Sweep those too.")
+
+
+_SURVEY = """\
+SELECT firing, air, count(*) AS points, list(DISTINCT lineup) AS lineups,
+  [min(weak), max(weak), approx_count_distinct(weak)] AS weak,
+  [min(middle), max(middle), approx_count_distinct(middle)] AS middle,
+  [min(strong), max(strong), approx_count_distinct(strong)] AS strong
+FROM truel GROUP BY firing, air"""
+
+
+def _survey(source: Source, firing: str, air: str, cells: int) -> Cube:
+    (facts,) = (r for r in source.records(_SURVEY) if (r["firing"], r["air"]) == (firing, air))
+    points, (low, high, values) = facts["points"], facts["strong"]
+    # The counts of values are estimates, good to about a third.
+    scattered = values > 100_000 or values > max(8, 0.6 * points)
+    bands = 20 if points > 20_000 else 10 if points > 2_000 else 4
+    strong = Axis("strong", low, high, round_step((high - low) / bands) if scattered else None)
+    counts = source.records(
+        f"SELECT {strong.cell} AS high, count(*) AS points FROM truel "
+        f"WHERE {equal(firing=firing, air=air)} GROUP BY ALL ORDER BY high"
+    )
+    slices = [Slice(max(0, r["high"] - (strong.step or 0)), r["high"], r["points"]) for r in counts]
+    weak, middle = (_axis(name, *facts[name], cells) for name in ("weak", "middle"))
+    lineups = sorted(facts["lineups"], key=lambda lineup: (lineup.index("W"), lineup.index("M")))
+    return Cube(firing, air, weak, middle, strong, lineups, slices)
+
+
+def _axis(name: str, low: float, high: float, values: float, cells: int) -> Axis:
+    return Axis(name, low, high, round_step((high - low) / cells) if values > 1.5 * cells else None)
+
+
+def round_step(least: float) -> float:
+    """The first of 1, 2, 2.5 and 5 times a power of ten that is at least this."""
+    power = math.floor(math.log10(least))
+    steps = (float(f"{digit}e{power}") for digit in (1, 2, 2.5, 5, 10))
+    return next(step for step in steps if step >= least * (1 - 1e-9))

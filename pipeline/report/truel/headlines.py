@@ -1,0 +1,115 @@
+"""What a run says about the truel, in plain sentences."""
+
+import textwrap
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+from scipy.integrate import quad
+
+from pipeline.report.source import Source
+from pipeline.report.truel.cube import FIRINGS, RANKS, find
+from pipeline.report.words import count, listing, number, percent
+from solvers.truel.frontier import threshold
+
+LIKELIEST = """\
+CASE WHEN win1 IS NULL THEN 'none'
+  WHEN win1 > greatest(win2, win3) + 1e-12 THEN lineup[1]
+  WHEN win2 > greatest(win1, win3) + 1e-12 THEN lineup[2]
+  WHEN win3 > greatest(win1, win2) + 1e-12 THEN lineup[3]
+  ELSE 'tie' END"""
+
+TALLY = f"""\
+SELECT firing, air, cycle, count(*) AS points,
+  count(*) FILTER (air_verdict = 'better') AS air_best,
+  count(*) FILTER (win1 IS NULL) AS unsolved,
+  count(*) FILTER (unequal) AS unequal_points,
+  count(*) FILTER (unequal AND air_verdict = 'better') AS unequal_air_best,
+  count(*) FILTER (unequal AND likeliest = 'W') AS unequal_weakest_likeliest
+FROM (
+  SELECT *, weak < middle AND middle < strong AS unequal,
+{textwrap.indent(LIKELIEST, "    ")} AS likeliest
+  FROM truel
+)
+GROUP BY ALL ORDER BY ALL"""
+
+
+@cache
+def air_volume(cycle: str) -> float:
+    """The share of the volume `weak < middle < strong`, which is 1/6, where the air is best."""
+    return quad(lambda strong: 3 * strong**2 * air_area(cycle, strong), 0, 1, epsabs=1e-7)[0]
+
+
+def air_area(cycle: str, strong: float) -> float:
+    """The same share within one slice, the triangle `weak < middle < strong`."""
+
+    def height(part: float) -> float:
+        return max(0, part - threshold(cycle, part * strong, strong) / strong)
+
+    # The frontier can be steep and narrow, and an unguided quadrature may step over it.
+    return 2 * quad(height, 0, 1, points=np.linspace(0, 1, 9), epsabs=1e-8, limit=200)[0]
+
+
+def headlines(source: Source) -> list[str]:
+    return [*_air_in_fixed_order(source), *air_under_other_rules(source), *_winners(source)]
+
+
+def air_under_other_rules(source: Source) -> Iterator[str]:
+    for firing in ("random", "simultaneous"):
+        if tally := _total(source, firing=firing, air="allowed"):
+            best, points = tally["air_best"], count(tally["points"], "point")
+            verdict = f"strictly best at {best:,} of" if best else "never strictly best in"
+            yield f"Under {FIRINGS[firing]} the air is {verdict} the run's {points}."
+
+
+def _air_in_fixed_order(source: Source) -> Iterator[str]:
+    for cycle in ("WMS", "WSM"):
+        if not (tally := _total(source, firing="fixed", air="allowed", cycle=cycle)):
+            continue
+        turns = ", ".join(RANKS[rank] for rank in cycle)
+        best, points, which = tally["air_best"], tally["points"], ""
+        if tally["unequal_points"]:
+            best, points = tally["unequal_air_best"], tally["unequal_points"]
+            which = " with three different accuracies"
+        share = f"at {percent(best / points)} of the run's {points:,} points"
+        if points == 1:
+            share = "at the run's one point"
+        verdict = "is strictly best" if best or points > 1 else "is not strictly best"
+        yield (
+            f"When the turns go {turns}, the air {verdict} for the weakest {share}{which}. "
+            + _true_share(source, cycle)
+        )
+
+
+def _true_share(source: Source, cycle: str) -> str:
+    sentence = f"Integrated over the whole cube, the true share is {air_volume(cycle):.2%}"
+    strong = find(source, "fixed", "allowed").strong
+    if 0 < strong.low == strong.high:
+        area = air_area(cycle, strong.high)
+        sentence += f"; where the strongest's accuracy is {number(strong.high)}, {area:.2%}"
+    return sentence + "."
+
+
+def _winners(source: Source) -> Iterator[str]:
+    for firing, words in FIRINGS.items():
+        tallies = {air: _total(source, firing=firing, air=air) for air in ("allowed", "forbidden")}
+        shares = [
+            f"{percent(tally['unequal_weakest_likeliest'] / points)} with the air {air}"
+            for air, tally in tallies.items()
+            if (points := tally.get("unequal_points"))
+        ]
+        if shares:
+            yield (
+                f"Under {words}, the share of the run's points with three different accuracies at "
+                f"which the weakest is the likeliest winner is {listing(shares)}."
+            )
+        if unsolved := _total(source, firing=firing).get("unsolved"):
+            yield f"Under {words} there is no pure equilibrium at {count(unsolved, 'point')}."
+
+
+def _total(source: Source, **wanted: str) -> dict[str, Any]:
+    """The tally's counts, summed over the rows that match. Empty if none does."""
+    rows = source.rows(TALLY).where(**wanted)
+    counts = {name: column for name, column in rows.columns.items() if column.dtype != object}
+    return {name: int(column.sum()) for name, column in counts.items()} if len(rows) else {}

@@ -1,0 +1,155 @@
+"""Paint one slice of the cube: weakest against middle accuracy."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from pipeline.report.chart import Panel
+from pipeline.report.palette import INK, RULE, YELLOW, Scale
+from pipeline.report.source import Rows
+from pipeline.report.truel.cube import Cube, Slice
+from solvers.truel.frontier import threshold
+
+MIDDLE = "Middle shot's accuracy"
+WEAKEST = "Weakest shot's accuracy"
+CLASSIC = {"weak": 1 / 3, "middle": 2 / 3, "strong": 1.0}
+STAR: dict[str, Any] = {"ls": "", "marker": "*", "ms": 11, "mfc": YELLOW, "mec": INK, "mew": 0.7}
+
+Kinds = Mapping[str, tuple[str, str]]
+"""Values of a column that get a colour of their own: the colour, and the legend's words."""
+
+
+@dataclass(frozen=True)
+class Colouring:
+    """A point's colour: that of its kind if it has one, else its value's on the scale."""
+
+    kinds: Kinds
+    kind: str
+    scale: Scale | None = None
+    value: str = ""
+
+    def __call__(self, rows: Rows) -> np.ndarray:
+        colours = np.zeros((len(rows), 4))
+        if self.scale:
+            colours = self.scale(rows[self.value])
+        for kind, (colour, _) in self.kinds.items():
+            colours[rows[self.kind] == kind] = to_rgba(colour)
+        return colours
+
+    def legend(self, rows: Rows) -> list[Artist]:
+        return [
+            Patch(facecolor=colour, label=words)
+            for kind, (colour, words) in self.kinds.items()
+            if (rows[self.kind] == kind).any()
+        ]
+
+
+def panel(
+    title: str,
+    cube: Cube,
+    piece: Slice,
+    rows: Rows,
+    colouring: Colouring,
+    group: str = "",
+    cycle: str = "",
+) -> Panel:
+    """A map of the rows. Given a cycle, it carries that cycle's frontier."""
+
+    def paint(axes: Axes) -> None:
+        _frame(axes, cube, piece)
+        _points(axes, cube, rows, colouring(rows))
+        if cycle:
+            for strong, style in {piece.low: "--", piece.high: "-"}.items():
+                axes.plot(*frontier(cycle, strong), style, color=INK, lw=1.2, label="frontier")
+            if holds_classic(cube, piece, cycle):
+                axes.add_line(star([CLASSIC["middle"]], [CLASSIC["weak"]]))
+
+    return Panel(title, paint, MIDDLE, WEAKEST, group)
+
+
+def star(middle: Sequence[float], weak: Sequence[float]) -> Line2D:
+    return Line2D(middle, weak, label="Classic puzzle (1/3, 2/3, 1)", **STAR)
+
+
+def frontier(cycle: str, strong: float) -> tuple[np.ndarray, np.ndarray]:
+    """Middle and weakest accuracy along the frontier, as far as it lies within the map."""
+    middle = np.linspace(0, strong, 501)[1:]
+    weak = np.array([threshold(cycle, value, strong) for value in middle.tolist()])
+    inside = (weak > 0) & (weak < middle)
+    # One point more at each end, so that the line reaches the map's edges.
+    drawn = np.convolve(inside, [1, 1, 1], "same") > 0
+    return middle[drawn], np.clip(weak, 0, middle)[drawn]
+
+
+def holds_classic(cube: Cube, piece: Slice, cycle: str) -> bool:
+    axes = (cube.weak, cube.middle)
+    in_view = all(axis.limits[0] < CLASSIC[axis.name] < axis.limits[1] for axis in axes)
+    return in_view and cycle == "WMS" and piece.high == CLASSIC["strong"]
+
+
+def frontier_legend(cube: Cube, maps: Sequence[tuple[str, Slice]]) -> list[Artist]:
+    lines = {"Exact frontier": "-"}
+    if cube.scattered:
+        lines = {"Frontier at the band's top": "-", "Frontier at its bottom": "--"}
+    legend: list[Artist] = [
+        Line2D([], [], color=INK, lw=1.2, ls=style, label=words) for words, style in lines.items()
+    ]
+    if any(holds_classic(cube, piece, cycle) for cycle, piece in maps):
+        legend.append(star([], []))
+    return legend
+
+
+def cell_edges(cube: Cube, rows: Rows) -> tuple[np.ndarray, np.ndarray] | None:
+    """The edges along middle and weakest, or None where cells would claim more than was swept."""
+    middle, weak = np.unique(rows["middle_cell"]), np.unique(rows["weak_cell"])
+    if cube.scattered or min(len(middle), len(weak)) < 8:
+        return None
+    even = all(np.diff(values).max() < 2.5 * np.diff(values).min() for values in (middle, weak))
+    if not even or len(rows) < 0.7 * (weak[:, None] <= middle).sum():
+        return None
+    return _edges(middle), _edges(weak)
+
+
+def dot_width(cube: Cube, rows: Rows) -> float:
+    """As a share of the map's width: large when there are few, small enough to stay apart."""
+    values = max(len(np.unique(rows[f"{axis}_cell"])) for axis in ("weak", "middle"))
+    crowd = np.sqrt(len(rows)) * 1.5 / rows["strong"].max() if cube.scattered else values
+    return float(np.clip(0.9 / crowd, 0.011, 0.05))
+
+
+def _edges(centres: np.ndarray) -> np.ndarray:
+    between = (centres[1:] + centres[:-1]) / 2
+    return np.array([2 * centres[0] - between[0], *between, 2 * centres[-1] - between[-1]])
+
+
+def _frame(axes: Axes, cube: Cube, piece: Slice) -> None:
+    top = piece.high
+    axes.fill([0, top, top], [0, 0, top], facecolor="none", edgecolor=RULE, lw=0.6, zorder=0)
+    axes.set(xlim=cube.middle.limits, ylim=cube.weak.limits)
+    for axis, (low, high) in ((axes.xaxis, cube.middle.limits), (axes.yaxis, cube.weak.limits)):
+        axis.set_major_locator(MaxNLocator(6 if high - low > 1 else 3, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(StrMethodFormatter("{x:.8g}"))
+
+
+def _points(axes: Axes, cube: Cube, rows: Rows, colours: np.ndarray) -> None:
+    if edges := cell_edges(cube, rows):
+        middle, weak = edges
+        grid = np.zeros((len(weak) - 1, len(middle) - 1, 4))
+        row = np.searchsorted(weak, rows["weak_cell"]) - 1
+        grid[row, np.searchsorted(middle, rows["middle_cell"]) - 1] = colours
+        axes.pcolormesh(middle, weak, grid, rasterized=True)
+        return
+    width = 170 * dot_width(cube, rows)
+    outline = 0.4 if width > 5 else 0
+    axes.scatter(
+        rows["middle"], rows["weak"], width**2, colours,
+        edgecolors=INK, linewidths=outline, rasterized=len(rows) > 500,
+    )  # fmt: skip

@@ -1,0 +1,23 @@
+"""Numbers and lists as they stand in a sentence."""
+
+from collections.abc import Iterable
+
+
+def number(value: float, digits: int = 4) -> str:
+    return f"{value + 0:.{digits}g}".replace("-", "\N{MINUS SIGN}", value < 0)
+
+
+def percent(share: float) -> str:
+    """To one place, but never all or none unless it is."""
+    if 0 < share < 0.0005:
+        return "under 0.1%"
+    return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def count(how_many: int, thing: str) -> str:
+    return f"{how_many:,} {thing}{'' if how_many == 1 else 's'}"
+
+
+def listing(things: Iterable[object]) -> str:
+    *first, last = map(str, things)
+    return f"{', '.join(first)} and {last}" if first else last
