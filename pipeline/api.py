@@ -46,7 +46,9 @@ def run(
 
 def open_results(out: str | os.PathLike[str]) -> Results:
     """Read a run, finished or not. A partial one warns with `PartialRunWarning`."""
-    results = Results(locate(out))
+    from pipeline.store.survey import Survey
+
+    results = Results(Survey.of(locate(out)))
     if not results.complete:
         warnings.warn(
             f"The run in {results.out} is partial: its tables lack rows. "

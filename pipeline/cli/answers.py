@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 from pipeline import Results, units
 
 if TYPE_CHECKING:
-    import pyarrow as pa
+    from duckdb import DuckDBPyRelation as Answer
 
 SCREEN_ROWS = 1000
 _BATCH = 10_000
@@ -34,7 +34,7 @@ class Format(enum.StrEnum):
         return cls(ending) if ending in list(cls) else cls.TABLE
 
 
-def write_answer(answer: pa.RecordBatchReader, format: Format, sink: TextIO) -> None:
+def write_answer(answer: Answer, format: Format, sink: TextIO) -> None:
     writers = {
         Format.TABLE: _write_table,
         Format.CSV: _write_csv,
@@ -46,6 +46,7 @@ def write_answer(answer: pa.RecordBatchReader, format: Format, sink: TextIO) -> 
 
 def write_listing(results: Results, format: Format, sink: TextIO) -> None:
     """The run's tables, with the type and meaning of each column."""
+    import duckdb
     import pyarrow as pa
 
     from pipeline.sweeps import TABLES
@@ -63,7 +64,7 @@ def write_listing(results: Results, format: Format, sink: TextIO) -> None:
         for field in (*TABLES[table].keys, *TABLES[table].columns)
     ]
     if format is not Format.TABLE:
-        return write_answer(pa.Table.from_pylist(columns).to_reader(), format, sink)
+        return write_answer(duckdb.from_arrow(pa.Table.from_pylist(columns)), format, sink)
     width = max((len(column["column"]) for column in columns), default=0)
     for table, rows in results.row_counts.items():
         print(f"{table} ({units.count(rows, 'row')}): {TABLES[table].description}", file=sink)
@@ -72,18 +73,16 @@ def write_listing(results: Results, format: Format, sink: TextIO) -> None:
         print(file=sink)
 
 
-def _rows(answer: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
-    for batch in answer:
-        for start in range(0, len(batch), _BATCH):
-            columns = batch.slice(start, _BATCH).columns
-            yield from zip(*(column.to_pylist() for column in columns), strict=True)
+def _rows(answer: Answer) -> Iterator[tuple[Any, ...]]:
+    for batch in answer.to_arrow_reader(_BATCH):
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
-def _write_table(answer: pa.RecordBatchReader, sink: TextIO) -> None:
+def _write_table(answer: Answer, sink: TextIO) -> None:
     remaining = _rows(answer)
     rows = list(itertools.islice(remaining, SCREEN_ROWS if sink is sys.stdout else None))
     columns = []
-    for index, name in enumerate(answer.schema.names):
+    for index, name in enumerate(answer.columns):
         cells = [_cell(row[index]) for row in rows]
         width = max(map(len, [name, *cells]))
         numeric = any(isinstance(row[index], int | float | decimal.Decimal) for row in rows)
@@ -104,15 +103,15 @@ def _cell(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
-def _write_csv(answer: pa.RecordBatchReader, sink: TextIO) -> None:
+def _write_csv(answer: Answer, sink: TextIO) -> None:
     writer = csv.writer(sink, lineterminator="\n")
-    writer.writerow(answer.schema.names)
+    writer.writerow(answer.columns)
     writer.writerows(_rows(answer))
 
 
-def _write_json(answer: pa.RecordBatchReader, sink: TextIO) -> None:
+def _write_json(answer: Answer, sink: TextIO) -> None:
     names: list[str] = []
-    for name in answer.schema.names:  # a join may repeat a name, and an object cannot
+    for name in answer.columns:  # a join may repeat a name, and an object cannot
         while name in names:
             name += "_1"
         names.append(name)
@@ -124,7 +123,7 @@ def _write_json(answer: pa.RecordBatchReader, sink: TextIO) -> None:
 
 
 def _plain(value: Any) -> Any:
-    """JSON has no NaN or infinity, and DuckDB's sums of integers are decimals."""
+    """JSON has no NaN or infinity, and DuckDB's sums of integers come as decimals."""
     if isinstance(value, decimal.Decimal):
         return int(value) if value.as_tuple().exponent == 0 else float(value)
     if isinstance(value, float) and not math.isfinite(value):
@@ -136,9 +135,5 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _write_parquet(answer: pa.RecordBatchReader, sink: TextIO) -> None:
-    import pyarrow.parquet as pq
-
-    with pq.ParquetWriter(sink.buffer, answer.schema, compression="zstd") as writer:
-        for batch in answer:
-            writer.write_batch(batch)
+def _write_parquet(answer: Answer, sink: TextIO) -> None:
+    answer.write_parquet(sink.name, compression="zstd", use_tmp_file=False)

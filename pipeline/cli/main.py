@@ -3,10 +3,13 @@
 import contextlib
 import importlib
 import importlib.util
+import logging
 import os
 import signal
 import sys
+import threading
 import warnings
+from collections.abc import Sequence
 from typing import Annotated, NoReturn
 
 import typer
@@ -16,6 +19,8 @@ from solvers.errors import InputError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 COMMANDS = ("run", "query", "report", "status", "verify", "presets", "truel", "bidding", "play")
+
+_interrupted = threading.Event()
 
 app = typer.Typer(
     add_completion=False,
@@ -51,10 +56,12 @@ def gamesweep(
 
 def main() -> NoReturn:
     warnings.showwarning = lambda message, *where: print(f"Warning: {message}", file=sys.stderr)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    code = _exit_code()
-    if code and "distributed" in sys.modules:
-        # Python would wait for the kernels that are still running, whose results nobody wants.
+    # Dask would repeat each failure, with tracebacks, around the one message that explains it.
+    logging.disable()
+    _catch_signals()
+    code = exit_code(sys.argv[1:])
+    if "distributed" in sys.modules:
+        # All is published and closed. Python would yet wait for kernels whose results nobody wants.
         for stream in (sys.stdout, sys.stderr):
             with contextlib.suppress(OSError):
                 stream.flush()
@@ -62,14 +69,38 @@ def main() -> NoReturn:
     sys.exit(code)
 
 
-def _exit_code() -> int:
+def exit_code(arguments: Sequence[str]) -> int:
+    """Run a command, turning the errors that are no bugs into messages."""
     try:
-        app(prog_name="gamesweep")
+        app(list(arguments), prog_name="gamesweep")
     except SystemExit as stop:
         return int(stop.code or 0)
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    except (InputError, RunError, OSError) as error:
+    except BaseException as error:
+        # Libraries turn an interrupt into errors of their own.
+        if _interrupted.is_set() or isinstance(error, KeyboardInterrupt):
+            return INTERRUPTED
+        if not isinstance(error, InputError | RunError | OSError):
+            raise
         print(f"Error: {error}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else FAILED
     return 0
+
+
+def _catch_signals() -> None:
+    """End on SIGTERM and a closed terminal as on Ctrl-C: tidily."""
+
+    def interrupt(*frame: object) -> NoReturn:
+        _interrupted.set()
+        raise KeyboardInterrupt
+
+    def repeat_if_swallowed(unraisable: "sys.UnraisableHookArgs") -> None:
+        if unraisable.exc_type is KeyboardInterrupt:  # it arrived inside a finalizer
+            threading.Timer(0.01, signal.raise_signal, [signal.SIGTERM]).start()
+        else:
+            sys.__unraisablehook__(unraisable)
+
+    sys.unraisablehook = repeat_if_swallowed
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, interrupt)

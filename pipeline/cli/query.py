@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 from pipeline import Results, open_results
 from pipeline.cli.answers import Format, write_answer, write_listing
+from pipeline.store.results import answering
 from solvers.errors import InputError
 
 
@@ -29,23 +30,15 @@ def query(
     ] = None,
 ) -> None:
     """Ask a run's tables a question in SQL."""
-    import duckdb
-
-    from pipeline.store.results import ask
-
     results = open_results(out)
     format = format or Format.of_file(to)
     if to is None and format is Format.PARQUET:
         raise InputError("Parquet is not for the screen. Name a file with --to.")
-    try:
-        with results.connect() as connection, _destination(to, results) as sink:
-            if sql is None:
-                write_listing(results, format, sink)
-            else:
-                answer = ask(connection, sql).to_arrow_reader()
-                write_answer(answer, format, sink)
-    except duckdb.Error as error:
-        raise results.sql_error(error) from None
+    with _destination(to, results) as sink:
+        if sql is None:
+            return write_listing(results, format, sink)
+        with results.connect() as connection, answering(results, connection, sql) as answer:
+            write_answer(answer, format, sink)
 
 
 @contextlib.contextmanager

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import shlex
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -47,8 +46,6 @@ def run(
     """Sweep a config into Parquet tables, or resume it."""
     from pipeline.execution.sweep import Sweep, default_out
 
-    # Dask would repeat each failure, with tracebacks, around the one message that explains it.
-    logging.disable(logging.CRITICAL)
     sweep = Sweep.of(config, out, overrides or (), workers=workers, scheduler=scheduler)
     if dry_run:
         forecast = sweep.forecast(overwrite)

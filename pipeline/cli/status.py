@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from pipeline import Results, units
+from pipeline import units
 from pipeline.store import layout
 from pipeline.store.folder import Folder, locate
 
@@ -19,17 +19,19 @@ _LATEST = 10
 
 def status(out: Annotated[str, Argument(help="A run's folder or URL.")]) -> None:
     """Show what a run has done, what is left, and the time spent."""
+    from pipeline.store.survey import Survey
+
     folder = locate(out)
-    results = Results(folder)
-    attempts = results.record.attempts
+    survey = Survey.of(folder)
+    attempts = survey.record.attempts
     running = any(attempt.outcome == "running" for attempt in attempts)
-    state = "running" if running else "complete" if results.complete else "partial, not running"
-    print(f"{results.record.name} in {results.out}: {state}")
-    left = [stock for stock in results.stocks if not stock.complete]
-    planned = len(results.stocks)
+    state = "running" if running else "complete" if survey.complete else "partial, not running"
+    print(f"{survey.record.name} in {folder}: {state}")
+    left = [stock for stock in survey.stocks if not stock.complete]
+    planned = len(survey.stocks)
     print(f"\nDone: {planned - len(left)} of {units.count(planned, 'partition')}")
-    width = max(map(len, results.tables), default=0)
-    for table, rows in results.row_counts.items():
+    width = max(map(len, survey.row_counts), default=0)
+    for table, rows in survey.row_counts.items():
         print(f"  {table:<{width}}  {units.count(rows, 'row'):>20}")
     print("\nLeft:" if left else "\nLeft: nothing")
     for stock in left:

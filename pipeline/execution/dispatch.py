@@ -18,7 +18,7 @@ import json
 import queue
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 import cloudpickle
@@ -54,7 +54,7 @@ class Dispatcher:
         self._tick = tick
         self._active: dict[Part, int] = {}
         """Oldest first, with their priorities."""
-        self._window: dict[str, _Submitted] = {}
+        self._window: dict[Hashable, _Submitted] = {}
         self._ended: queue.SimpleQueue[Future] = queue.SimpleQueue()
         self._priorities = itertools.count(step=-1)
 
@@ -105,6 +105,8 @@ class Dispatcher:
                     part.waiting.append(task)
 
     def _finish(self, part: Part) -> None:
+        if not part.workspace.published:
+            raise RunError(f"{part} has ended, but its files do not show here.\n{RESUME}")
         # Not in the task that publishes: Dask may run that again, and it would need them.
         part.workspace.clear()
         self._meter.finish_part(part.partition.name, part.counted)

@@ -87,7 +87,12 @@ def own_scheduler(**options: Any) -> Iterator[tuple[Client, str]]:
     ):
         cluster.scheduler.http_application.add_application(_DashboardOnDemand(cluster.scheduler))
         _hasten(client, cluster)
-        yield client, f"http://{LOOPBACK}:{cluster.scheduler.http_server.port}/status"
+        try:
+            yield client, f"http://{LOOPBACK}:{cluster.scheduler.http_server.port}/status"
+        finally:
+            # Dask would wait for the running tasks. Once the lease is gone, they publish nothing.
+            for worker in list(cluster.workers.values()):
+                cluster.sync(worker.close, executor_wait=False)
 
 
 def _dashboard_port() -> int:

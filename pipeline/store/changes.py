@@ -80,7 +80,7 @@ def apply_changes(folder: Folder, changes: Changes, name: str, config: Mapping[s
         entry = stock.partition
         for part, damages in stock.damaged.items():
             folder.remove([damage.file for damage in damages])
-            folder.remove([layout.receipt(entry.id, part), layout.damage_mark(entry.id, part)])
+            folder.remove([layout.damage_mark(entry.id, part), layout.receipt(entry.id, part)])
         for under in checkpointed & {layout.checkpoints(entry.id, p) for p in stock.finished}:
             folder.remove_tree(under)
 

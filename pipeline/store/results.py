@@ -6,9 +6,13 @@ foreign file, or an `a=b` or a `*` in the folder's own path, cannot change an an
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import tempfile
+import uuid
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from solvers.errors import InputError
@@ -19,27 +23,15 @@ if TYPE_CHECKING:
     import pyarrow.dataset as ds
 
     from pipeline.plan import Table
-    from pipeline.store.folder import Folder
-    from pipeline.store.receipts import Stock
     from pipeline.store.record import Record
+    from pipeline.store.survey import Survey
 
 
 class Results:
     """A run's tables, as they were when it was opened."""
 
-    def __init__(self, folder: Folder) -> None:
-        import dataclasses
-
-        from pipeline.store.lease import read_attempts
-        from pipeline.store.receipts import take_stock
-        from pipeline.store.record import read_record
-
-        self._folder = folder
-        self.record: Record = dataclasses.replace(
-            read_record(folder), attempts=read_attempts(folder)
-        )
-        self.stocks: Sequence[Stock] = take_stock(folder, self.record.partitions.values())
-        """For each partition, its finished and its damaged parts."""
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
 
     def __repr__(self) -> str:
         state = "complete" if self.complete else "partial"
@@ -48,26 +40,26 @@ class Results:
     @property
     def out(self) -> str:
         """The folder's absolute path, or its URL."""
-        return str(self._folder)
+        return str(self._survey.folder)
 
     @property
     def complete(self) -> bool:
         """Whether every part of every partition is finished, and none is known to be damaged."""
-        return all(stock.complete for stock in self.stocks)
+        return self._survey.complete
 
     @property
     def tables(self) -> list[str]:
         """The names of the tables that have a finished file."""
         return list(self.row_counts)
 
-    @functools.cached_property
+    @property
     def row_counts(self) -> Mapping[str, int]:
-        counts: dict[str, int] = {}
-        for stock in self.stocks:
-            for receipt in stock.finished.values():
-                for table, file in receipt.items():
-                    counts[table] = counts.get(table, 0) + file.rows
-        return counts
+        return dict(self._survey.row_counts)
+
+    @property
+    def record(self) -> Record:
+        """The config, the versions, each partition's settings, and each attempt's timings."""
+        return self._survey.record
 
     def dataset(self, table: str) -> ds.Dataset:
         """One table, with its partition keys as columns."""
@@ -87,26 +79,17 @@ class Results:
             paths,
             schema=pa.schema([*description.columns, *description.keys]),
             format=ds.ParquetFileFormat(),
-            filesystem=self._folder.arrow_filesystem(),
+            filesystem=self._survey.folder.arrow_filesystem(),
             partitions=conditions,
         )
 
     def sql(self, text: str) -> pa.Table:
         """The answer to a query in DuckDB's SQL, in which each table goes by its name."""
-        import duckdb
-
-        try:
-            with self.connect() as connection:
-                return ask(connection, text).to_arrow_table()
-        except duckdb.Error as error:
-            raise self.sql_error(error) from None
+        with self.connect() as connection, answering(self, connection, text) as answer:
+            return answer.to_arrow_table()
 
     def connect(self) -> duckdb.DuckDBPyConnection:
         """A new DuckDB connection with a view of each table, for answers too large to hold."""
-        import os
-        import tempfile
-        import uuid
-
         import duckdb
 
         spill = os.path.join(tempfile.gettempdir(), f"gamesweep-{uuid.uuid4().hex}")
@@ -123,16 +106,13 @@ class Results:
                 connection.register(table, self.dataset(table))
         return connection
 
-    def sql_error(self, error: Exception) -> InputError:
-        """DuckDB's complaint about a query, as bad input."""
-        hint = f"\n{self._listing()}" if "Table with name" in str(error) else ""
-        return InputError(f"The query failed. {str(error).strip()}{hint}")
-
     @functools.cached_property
     def _planned(self) -> dict[str, Table]:
         from pipeline.sweeps import TABLES
 
-        names = dict.fromkeys(table for stock in self.stocks for table in stock.partition.tables)
+        names = dict.fromkeys(
+            table for stock in self._survey.stocks for table in stock.partition.tables
+        )
         if unknown := [name for name in names if name not in TABLES]:
             raise InputError(f"This gamesweep does not know the table {unknown[0]}. Upgrade it.")
         return {name: TABLES[name] for name in names}
@@ -141,10 +121,10 @@ class Results:
         return f"Its tables are {', '.join(self._planned)}."
 
     def _files(self, table: str) -> Iterator[tuple[Mapping[str, str | int], list[str]]]:
-        for stock in self.stocks:
+        for stock in self._survey.stocks:
             if table in stock.partition.tables and stock.finished:
                 names = [stock.partition.files(part)[table] for part in sorted(stock.finished)]
-                yield stock.partition.keys, [self._folder.path(name) for name in names]
+                yield stock.partition.keys, [self._survey.folder.path(name) for name in names]
 
     def _select(self, table: str) -> str:
         """One scan for each partition, which a filter on the keys drops before it is read."""
@@ -158,11 +138,23 @@ class Results:
         return " union all ".join(selects)
 
 
-def ask(connection: duckdb.DuckDBPyConnection, text: str) -> duckdb.DuckDBPyRelation:
-    if not connection.extract_statements(text):
-        raise InputError('The query is empty. Give one such as "select * from truel limit 5".')
-    answer = connection.sql(text)  # None for a statement such as COPY
-    return connection.sql("select true as success") if answer is None else answer
+@contextlib.contextmanager
+def answering(
+    results: Results, connection: duckdb.DuckDBPyConnection, text: str
+) -> Iterator[duckdb.DuckDBPyRelation]:
+    """A query's answer, with DuckDB's complaints, also while it is read, as bad input."""
+    import duckdb
+
+    try:
+        if not connection.extract_statements(text):
+            raise InputError('The query is empty. Give one such as "select * from truel limit 5".')
+        answer = connection.sql(text)  # None for a statement such as COPY
+        yield connection.sql("select true as success") if answer is None else answer
+    except (duckdb.Error, OSError) as error:
+        if getattr(error, "errno", None):  # Arrow passes on DuckDB's errors as ones with no number
+            raise
+        hint = f"\n{results._listing()}" if "Table with name" in str(error) else ""
+        raise InputError(f"The query failed. {str(error).strip()}{hint}") from None
 
 
 def _quoted(text: str) -> str:

@@ -1,0 +1,139 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pyarrow.parquet as pq
+import pytest
+
+from pipeline.cli.main import COMMANDS
+
+LATE_FAULT = "select if(n < 150000, n, error('late')) from range(200000) t(n)"
+SQL = """select x1, air, air_gain, 1.50 as decimal from truel
+    where x1 = 0.3 and x2 = 0.5 and x3 = 1 order by air"""
+
+
+def test_a_run_shows_progress_on_stderr_and_its_summary_on_stdout(
+    tmp_path, cli, toy_config, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    outcome = cli("run", toy_config())
+    assert outcome.code == 0
+    assert "Dashboard: http://127.0.0.1:" in outcome.err
+    assert "100.0% done" in outcome.err
+    assert "\x1b" not in outcome.err
+    assert "gamesweep query outputs/toy" in outcome.out
+    assert ": complete" in cli("status", "outputs/toy").out
+
+
+def test_every_format_gives_the_same_answer(tmp_path, cli, both_games):
+    rows = json.loads(cli("query", both_games, SQL, "--format", "json").out)
+    assert [(row["x1"], row["air"], row["decimal"]) for row in rows] == [
+        (0.3, "allowed", 1.5),
+        (0.3, "forbidden", 1.5),
+    ]
+    gains = [row["air_gain"] for row in rows]
+    assert gains[1] is None
+    as_csv = csv.DictReader(io.StringIO(cli("query", both_games, SQL, "--format", "CSV").out))
+    assert [row["air_gain"] for row in as_csv] == [repr(gains[0]), ""]
+    assert f"{gains[0]:.12g}" in cli("query", both_games, SQL).out
+    for name in ("answer.parquet", "answer.json"):
+        assert cli("query", both_games, SQL, "--to", tmp_path / name) == (0, "", "")
+    assert pq.read_table(tmp_path / "answer.parquet")["air_gain"].to_pylist() == gains
+    assert json.loads((tmp_path / "answer.json").read_text()) == rows
+
+
+def test_json_is_valid_whatever_the_answer(cli, both_games):
+    sql = "select 'nan'::double a, [1.5] b, date '2012-01-01' c, 1 a, sum(2) d"
+    (row,) = json.loads(cli("query", both_games, sql, "--format", "json").out)
+    assert list(row.values()) == [None, [1.5], "2012-01-01", 1, 2]
+    assert cli("query", both_games, "from truel limit 0", "--format", "json").out == "[]\n"
+
+
+def test_a_long_table_says_that_it_is_cut(cli, both_games):
+    outcome = cli("query", both_games, "select x1 from truel")
+    assert len(outcome.out.splitlines()) == 1002
+    assert "first 1,000 rows" in outcome.err
+
+
+def test_without_sql_the_tables_and_columns_are_listed(cli, both_games):
+    assert "truel (2,662 rows)" in cli("query", both_games).out
+    columns = json.loads(cli("query", both_games, "--format", "json").out)
+    assert {"cards", "air_gain"} < {column["column"] for column in columns}
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "selec 1",
+        "from duel",
+        "select x9 from truel",
+        " ",
+        "select lineup::int from truel",
+        LATE_FAULT,
+    ],
+)
+@pytest.mark.parametrize("name", ["answer.csv", "answer.parquet"])
+def test_bad_sql_is_bad_input_and_spares_the_file(tmp_path, cli, both_games, sql, name):
+    (tmp_path / name).write_text("earlier")
+    outcome = cli("query", both_games, sql, "--to", tmp_path / name)
+    assert outcome.code == 2
+    assert outcome.err.startswith("Error: The query")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "earlier")]
+
+
+@pytest.mark.parametrize("to", ["truel/answer.csv", "_run/record.json", "no/folder.csv", "."])
+def test_an_answer_is_not_written_where_it_cannot_go(cli, both_games, to):
+    assert cli("query", both_games, "select 1", "--to", both_games / to).code == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.toml"], "missing.toml"),
+        (["classic", "--set", "truel.x1=1.5"], "1.5"),
+        (["classic", "--workers", "0"], "--workers"),
+        (["classic", "--workers", "2", "--scheduler", "127.0.0.1:1"], "only one"),
+        (["classic", "--scheduler", "missing.json"], "missing.json"),
+        (["classic", "--scheduler", __file__], "no scheduler file"),
+        (["classic", "--scheduler", "tcp://me:secret@127.0.0.1:1"], "neither"),
+        (["classic", "--out", ""], "no name"),
+        (["classic", "--out", f"{__file__}/out"], "is a file"),
+        (["classic", "--out", "ftp://127.0.0.1/out"], "ftp://"),
+        (["classic", "--out", "s3://key:secret@bucket/out"], "AWS_SECRET_ACCESS_KEY"),
+        (["classic", "--out", "s3://bucket/out?token=secret"], "AWS_SECRET_ACCESS_KEY"),
+    ],
+)
+def test_bad_input_gets_one_message_and_writes_nothing(
+    tmp_path, cli, monkeypatch, arguments, cause
+):
+    monkeypatch.chdir(tmp_path)
+    outcome = cli("run", *arguments)
+    assert (outcome.code, outcome.out) == (2, "")
+    assert cause in outcome.err
+    assert "secret" not in outcome.err
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("command", ["query", "status", "verify"])
+@pytest.mark.parametrize("folder", [".", "missing"])
+def test_a_folder_that_is_no_run_is_bad_input(tmp_path, cli, command, folder):
+    outcome = cli(command, tmp_path / folder)
+    assert outcome.code == 2
+    assert "holds no run" in outcome.err
+
+
+def test_presets_are_listed_and_printed(cli):
+    assert {"demo", "cluster"} < {line.split()[0] for line in cli("presets").out.splitlines()}
+    assert "[truel]" in cli("presets", "demo").out
+    assert "demo" in cli("presets", "demmo").err
+
+
+def test_help_lists_every_command_and_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "pipeline.cli", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"dask", "distributed", "numba", "numpy", "scipy", "pyarrow", "duckdb"}
+    assert all(f"\n  {name} " in done.stdout for name in COMMANDS)

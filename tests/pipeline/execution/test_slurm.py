@@ -1,0 +1,130 @@
+import signal
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import pipeline
+from pipeline.execution.slurm import Slurm
+from tests.support.processes import Processes, wait_until
+from tests.support.runs import BOTH_GAMES, assert_same_tables, assert_toy_rows, write_config
+from tests.support.servers import slurm, start_slurm
+
+CLUSTER = {"queue": "debug", "cores": 1, "memory": "1GB", "jobs": 2, "host": "127.0.0.1"}
+
+
+@pytest.fixture(scope="module")
+def env():
+    # Munge wants its socket in a short path that everyone may enter.
+    with tempfile.TemporaryDirectory() as home, Processes(Path(home)) as daemons:
+        env = start_slurm(daemons)
+        yield env
+        slurm(env, "scancel", "--me")
+        queue_empties(env)
+
+
+def queue_empties(env):
+    wait_until(lambda: not slurm(env, "squeue", "--noheader"), "the jobs to end")
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "it's 100% out"
+
+
+@pytest.mark.servers
+def test_a_sweep_of_both_games_through_slurm(tmp_path, out, processes, env, cli, both_games):
+    config = write_config(tmp_path / "both.toml", BOTH_GAMES | {"cluster": CLUSTER})
+    processes.gamesweep("run", config, "--out", out, env=env).ends_with(0)
+    queue_empties(env)
+    assert_same_tables(out, both_games)
+    assert any("Start worker" in log.read_text() for log in out.glob("_run/logs/*"))
+    assert pipeline.open_results(out).record.config == BOTH_GAMES
+    assert "Nothing was left" in cli("run", config, "--out", out, "--workers", 1).out
+
+
+@pytest.mark.servers
+def test_jobs_are_replaced_after_their_walltime_and_after_pre_emption(
+    out, processes, env, toy_config, desk
+):
+    cluster = CLUSTER | {"jobs": 1, "walltime": "00:01:00"}
+    config = toy_config(cluster, parts=1, layers=2)
+    desk.order("hold", "1-0-top")
+    client = processes.gamesweep("run", config, "--out", out, env=env)
+
+    def workers_reach(count):
+        def enough():
+            assert client.poll() is None, client.output
+            return len({p for task, p in desk.calls_with_pids() if task == "1-0-top"}) == count
+
+        wait_until(enough, f"worker {count}")
+
+    workers_reach(1)
+    slurm(env, "scancel", "--me")
+    workers_reach(2)
+    workers_reach(3)
+    desk.lift("hold", "1-0-top")
+    client.ends_with(0)
+    queue_empties(env)
+    assert_toy_rows(pipeline.open_results(out), 5, offset=4)
+
+
+@pytest.mark.servers
+def test_an_interrupt_cancels_queued_jobs_too(out, processes, env, toy_config, desk):
+    desk.order("hold", "1-0-top")
+    client = processes.gamesweep("run", toy_config(CLUSTER | {"jobs": 4}), "--out", out, env=env)
+    wait_until(lambda: "1-0-top" in desk.calls())
+    assert "PENDING" in slurm(env, "squeue", "--format=%T")
+    client.send_signal(signal.SIGINT)
+    client.ends_with(130)
+    assert "PENDING" not in slurm(env, "squeue", "--format=%T")
+    queue_empties(env)
+
+
+@pytest.mark.servers
+def test_a_job_that_slurm_refuses_ends_the_run_with_slurms_reason(out, processes, env, toy_config):
+    config = toy_config(CLUSTER | {"queue": "nowhere"})
+    said = processes.gamesweep("run", config, "--out", out, env=env).ends_with(1)
+    assert "invalid partition" in said.lower()
+
+
+@pytest.mark.servers
+def test_jobs_that_cannot_start_a_worker_end_the_run(out, processes, env, toy_config):
+    broken = env | {"DASK_JOBQUEUE__SLURM__PYTHON": "/no/such/python"}
+    config = toy_config(CLUSTER | {"jobs": 3})
+    said = processes.gamesweep("run", config, "--out", out, env=broken).ends_with(1)
+    assert f"logs are in {out}/_run/logs" in said
+    queue_empties(env)
+
+
+def test_the_section_is_read_as_people_write_it():
+    settings = Slurm.read("cluster", {"cores": "8", "memory": " 16 gib", "walltime": "1-02:03:04"})
+    assert (settings.cores, settings.memory, settings.walltime) == (8, 2**34, 93784)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"queue": "a\n#SBATCH --exclusive"}, "cluster.queue"),
+        ({"account": "$(id)"}, "cluster.account"),
+        ({"memory": 16}, "16GB"),
+        ({"memory": "1MB"}, "too little"),
+        ({"walltime": "1:30"}, "HH:MM:SS"),
+        ({"walltime": "00:00:10"}, "a minute"),
+        ({"jobs": 0}, "cluster.jobs"),
+        ({"waltime": "01:00:00"}, "walltime"),
+    ],
+)
+def test_a_bad_section_is_bad_input(out, cli, toy_config, change, cause):
+    outcome = cli("run", toy_config(CLUSTER | change), "--out", out, "--dry-run")
+    assert outcome.code == 2
+    assert cause in outcome.err
+
+
+def test_without_slurm_the_preset_can_be_estimated_but_not_run(out, cli, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert cli("run", "cluster", "--out", out, "--dry-run").code == 0
+    outcome = cli("run", "cluster", "--out", out)
+    assert outcome.code == 2
+    assert "no sbatch" in outcome.err
+    assert not out.exists()

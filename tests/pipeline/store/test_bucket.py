@@ -1,0 +1,90 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+import s3fs
+
+import pipeline
+from tests.support.processes import Processes, wait_until
+from tests.support.runs import BOTH_GAMES, assert_same_tables, assert_toy_rows, write_config
+from tests.support.servers import S3_SECRET, start_s3
+
+pytestmark = pytest.mark.servers
+
+
+@pytest.fixture(scope="module")
+def s3():
+    with (
+        tempfile.TemporaryDirectory() as home,
+        Processes(Path(home)) as server,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        for name, value in start_s3(server).items():
+            patch.setenv(name, value)
+        yield s3fs.S3FileSystem(use_listings_cache=False)
+        s3fs.S3FileSystem.clear_instance_cache()
+
+
+def test_a_sweep_of_both_games_into_a_bucket(tmp_path, s3, processes, cli, both_games):
+    out, scheduler = "s3://sweeps/a=b/both games", processes.scheduler()
+    worker = processes.worker(scheduler, "--nthreads", 2)
+    config = write_config(tmp_path / "both.toml", BOTH_GAMES)
+    said = processes.gamesweep(
+        "run", config, "--out", out, "--scheduler", scheduler.address, env={"CUT_FINELY": "1"}
+    ).ends_with(0)
+    s3.get(out, str(tmp_path / "copy"), recursive=True)
+    assert_same_tables(tmp_path / "copy", both_games)
+    assert not list(tmp_path.glob("copy/**/*.npy"))
+    records = [path.read_text() for path in tmp_path.glob("copy/_run/**/*.json")]
+    assert records
+    assert S3_SECRET not in "".join([said, worker.output, scheduler.output, *records])
+    assert ": complete" in cli("status", out).out
+    assert cli("verify", out).code == 0
+    sql = "select air, sum(target1), max(win1) from truel where x1 = 0.3 group by 1 order by 1"
+    assert cli("query", out, sql) == cli("query", both_games, sql)
+    assert cli("report", out, "--to", tmp_path / "report").code == 0
+    assert list(tmp_path.glob("report/*.png"))
+
+
+def test_a_killed_run_resumes_from_the_bucket(s3, processes, cli, toy_config, desk):
+    out, config = "s3://sweeps/resumed", toy_config(parts=1, layers=2, saves=True)
+    desk.order("hold", "1-0-top")
+    first = processes.gamesweep("run", config, "--out", out)
+    wait_until(lambda: "1-0-top" in desk.calls())
+    assert "in use" in cli("run", config, "--out", out).err
+    first.end()
+    desk.lift("hold", "1-0-top")
+    desk.forget()
+    assert_toy_rows(pipeline.run(config, out), 5, offset=4)
+    assert desk.calls() == ["1-0-top"]
+    assert not s3.find(f"{out}/_run/checkpoints")
+
+
+def test_damage_in_a_bucket_is_named_and_repaired(s3, cli, toy_config):
+    out, config = "s3://sweeps/damaged", toy_config(parts=4)
+    cli("run", config, "--out", out)
+    files = [f"{out}/toy/base=1/part-0000{part}.parquet" for part in range(3)]
+    s3.rm(files[0])
+    s3.pipe(files[1], s3.cat(files[1])[:50])
+    s3.pipe(files[2], s3.cat(files[2])[::-1])
+    said = cli("verify", out).out
+    for kind, file in zip(["missing", "truncated", "altered"], files, strict=True):
+        assert f"{kind}: {file.removeprefix(out + '/')}" in said
+    assert_toy_rows(pipeline.run(config, out), 20)
+    assert_toy_rows(pipeline.run(toy_config(parts=1), out, overwrite=True), 5)
+    assert cli("verify", out).code == 0
+
+
+def test_a_prefix_that_is_no_run_is_refused(s3, cli, toy_config):
+    s3.pipe("sweeps/other/thesis.tex", b"mine")
+    assert "thesis.tex" in cli("run", toy_config(), "--out", "s3://sweeps/other").err
+    assert cli("status", "s3://sweeps/other").code == 2
+    assert cli("run", toy_config(), "--out", "s3://sweeps/oth").code == 0
+
+
+def test_a_wrong_key_ends_clearly_and_is_not_repeated(s3, processes, toy_config):
+    env = {"AWS_SECRET_ACCESS_KEY": "not-the-secret"}
+    run = processes.gamesweep("run", toy_config(), "--out", "s3://sweeps/denied", env=env)
+    said = run.ends_with(1)
+    assert "Cannot use s3://sweeps/denied" in said
+    assert "not-the-secret" not in said

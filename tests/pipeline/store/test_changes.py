@@ -1,0 +1,96 @@
+"""Running a config into a folder that already holds something."""
+
+import json
+
+import pytest
+
+import pipeline
+from tests.support.runs import assert_toy_rows, stamps
+from tests.support.toy import Toy
+
+
+@pytest.fixture
+def out(tmp_path, cli, toy_config, desk):
+    assert cli("run", toy_config(bases=[1, 2]), "--out", tmp_path / "out").code == 0
+    desk.forget()
+    return tmp_path / "out"
+
+
+def test_a_finished_run_computes_nothing(out, cli, toy_config, desk):
+    before = stamps(out)
+    outcome = cli("run", toy_config(bases=[2, 1]), "--out", out)
+    assert outcome.code == 0
+    assert "Nothing was left" in outcome.out
+    assert (desk.calls(), stamps(out)) == ([], before)
+
+
+def test_only_new_partitions_are_computed_and_unnamed_ones_stay(out, cli, toy_config, desk):
+    before = stamps(out)
+    assert cli("run", toy_config(bases=[2, 3]), "--out", out).code == 0
+    assert sorted(desk.calls()) == ["3-0-top", "3-1-top"]
+    assert stamps(out).items() > before.items()
+    assert_toy_rows(pipeline.open_results(out), 30)
+    assert cli("verify", out).code == 0
+
+
+def test_other_settings_are_refused_with_the_difference(out, cli, toy_config):
+    before = stamps(out), (out / "_run/record.json").read_bytes()
+    outcome = cli("run", toy_config(bases=[2, 3], rows=7), "--out", out)
+    assert outcome.code == 2
+    assert "toy/base=2\n    rows: was 5, now 7\n" in outcome.err
+    assert "--overwrite" in outcome.err
+    assert (stamps(out), (out / "_run/record.json").read_bytes()) == before
+
+
+def test_another_solver_version_is_refused(out, cli, toy_config, monkeypatch):
+    monkeypatch.setattr(Toy, "version", 2)
+    assert "was 1, now 2" in cli("run", toy_config(), "--out", out).err
+    assert "outdated: toy/base=1" in cli("verify", out).out
+
+
+def test_overwrite_replaces_only_what_differs_and_is_the_runs(out, cli, toy_config):
+    strangers = [out / "toy/base=2/notes.txt", out / "toy/base=2/part-00007.parquet", out / "mine"]
+    for file in strangers:
+        file.write_text("mine")
+    kept = {name: stamp for name, stamp in stamps(out).items() if "base=1" in name}
+    assert cli("run", toy_config(bases=[2], parts=1), "--out", out, "--overwrite").code == 0
+    assert [file.read_text() for file in strangers] == ["mine"] * 3
+    assert stamps(out).items() > kept.items()
+    assert not (out / "toy/base=2/part-00001.parquet").exists()
+    assert_toy_rows(pipeline.open_results(out), 15)
+
+
+def test_a_strangers_file_in_the_runs_way_is_never_written_over(out, cli, toy_config):
+    stranger = out / "toy/base=1/part-00002.parquet"
+    stranger.write_text("mine")
+    outcome = cli("run", toy_config(parts=3), "--out", out, "--overwrite")
+    assert outcome.code == 2
+    assert "toy/base=1/part-00002.parquet" in outcome.err
+    assert stranger.read_text() == "mine"
+
+
+@pytest.mark.parametrize("flags", [[], ["--overwrite"], ["--force"]])
+def test_a_folder_that_is_not_a_runs_is_refused(tmp_path, cli, toy_config, flags):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/thesis.tex").touch()
+    outcome = cli("run", toy_config(), "--out", tmp_path / "out", *flags)
+    assert outcome.code == 2
+    assert "thesis.tex" in outcome.err
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["thesis.tex"]
+
+
+def test_a_partition_that_was_never_begun_is_forgotten(out, cli, toy_config, desk):
+    desk.order("fail", "3-0-top")
+    assert cli("run", toy_config(bases=[3], parts=1), "--out", out).code == 1
+    assert pipeline.run(toy_config(bases=[1]), out).complete
+
+
+@pytest.mark.parametrize("command", ["run", "status", "verify", "query"])
+def test_a_newer_format_is_refused(out, cli, toy_config, command):
+    record = out / "_run/record.json"
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 2}))
+    outcome = cli(
+        command, *([toy_config(), "--overwrite", "--out"] if command == "run" else []), out
+    )
+    assert outcome.code == 2
+    assert "format version 2" in outcome.err
