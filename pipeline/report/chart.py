@@ -14,6 +14,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
@@ -92,6 +93,10 @@ def draw(chart: Chart, narrow: bool = False) -> Figure:
         return sheet.finish()
 
 
+def width_in_points(axes: Axes) -> float:
+    return axes.bbox.width / axes.figure.dpi * 72
+
+
 class _Sheet:
     """A figure that grows downward. Things are placed at the end, when its height is known."""
 
@@ -140,7 +145,9 @@ class _Sheet:
         width = min(4.6, self.width - 0.8)
         axes = self.figure.add_axes((0, 0, 1, 1))
         colours = ScalarMappable(scale.norm, scale.colours)
-        bar = self.figure.colorbar(colours, axes, orientation="horizontal", label=scale.label)
+        bar = self.figure.colorbar(
+            colours, axes, orientation="horizontal", label=scale.label, format=scale.ticks
+        )
         bar.outline.set_visible(False)  # type: ignore[operator]
         self.place(axes.set_position, (self.width - width) / 2, width, 0.12)
         self.depth += 0.52 + 0.15 * len(scale.label.splitlines())

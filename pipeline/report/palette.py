@@ -27,7 +27,7 @@ SIGNED = LinearSegmentedColormap.from_list(
 )
 """It jumps at 0, so that the sign of the smallest value shows, and deepens fastest near there."""
 
-BALANCED = LinearSegmentedColormap.from_list("balanced", [*_LOSS, "#ffffff", *_GAIN])
+BALANCED = LinearSegmentedColormap.from_list("balanced", [*_LOSS, "#f2f2f2", *_GAIN])
 SHARE = LinearSegmentedColormap.from_list("share", ["#f4f7fa", *_GAIN[1:]])
 AMOUNT = colormaps["viridis"]
 
@@ -37,6 +37,7 @@ class Scale:
     label: str
     colours: Colormap
     norm: Normalize
+    ticks: str = "{x:g}"
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         # Rounding must not carry a tiny loss over to the side of the gains.

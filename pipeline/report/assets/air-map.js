@@ -31,6 +31,9 @@
     return `The air is ${slice.rows.verdict[at]} for the weakest: his gain is ${gain}.`;
   }
 
+  const tip = (at) =>
+    seats(at).map(([seat, accuracy, target, win]) => `Seat ${seat}: ${accuracy} → ${target}, wins ${win}`).join("<br>");
+
   function read(at) {
     const row = (tag, cells) => element("tr", cells.map((cell) => element(tag, cell)));
     byId("air-point").replaceChildren(
@@ -59,7 +62,7 @@
           colorscale: plain(colour),
         })),
       // A clear layer on top tells which row is pointed at.
-      { ...layer, z: grid((at) => at), colorscale: plain("rgba(0,0,0,0)"), hoverinfo: "none", hoverongaps: false },
+      { ...layer, z: grid((at) => at), colorscale: plain("rgba(0,0,0,0)"), hoverinfo: "text", text: grid(tip), hoverongaps: false },
     ];
   }
 
@@ -68,7 +71,7 @@
     const colour = (kind, at) => kinds[kind]?.[0] ?? colourAt(colours, 0.5 + gainAt(at) / reach / 2);
     const size = Math.min(18, slice.dot * plot.clientWidth * 0.85);
     const marker = { color: verdict.map(colour), size, opacity: 1, line: { width: size > 9 ? 0.7 : 0, color: INK } };
-    return [{ x: middle, y: weak, mode: "markers", marker, hoverinfo: "none" }];
+    return [{ x: middle, y: weak, mode: "markers", marker, hoverinfo: "text", text: weak.map((_, at) => tip(at)) }];
   }
 
   function guideTraces() {
@@ -89,7 +92,8 @@
     });
     const top = slice.high;
     return {
-      font: FONT, showlegend: false, hovermode: "closest", margin: { l: 52, r: 8, t: 8, b: 52 },
+      font: FONT, showlegend: false, hovermode: "closest", hoverlabel: { bgcolor: "white", align: "left", font: { size: 11 } },
+      margin: { l: 52, r: 8, t: 8, b: 52 },
       xaxis: axis("Middle shot's accuracy", view.limits.middle),
       yaxis: axis("Weakest shot's accuracy", view.limits.weak),
       shapes: [{ type: "path", path: `M0,0 L${top},0 L${top},${top} Z`, layer: "below", line: { color: "#c5cad1", width: 1 } }],

@@ -2,15 +2,21 @@
 if (document.createElement("canvas").getContext("webgl")) {
   const { cycles, colour, edges, sides, classic } = DATA["frontier-surface"];
   const [plot, choice] = ["surface-plot", "surface-cycle"].map(byId);
-  const axis = (text) => ({ title: { text }, range: [0, 1.02], dtick: 0.25, tickfont: { size: 11 } });
+  const axis = (text) => ({ title: { text, font: { size: 12 } }, range: [-0.01, 1.01], dtick: 0.5, tickfont: { size: 11 } });
 
   function through(points, style) {
     const [x, y, z] = [0, 1, 2].map((at) => points.map((point) => point[at]));
     return { type: "scatter3d", x, y, z, hoverinfo: "skip", ...style };
   }
 
+  function fan([color, points]) {
+    const j = points.slice(2).map((_, at) => at + 1);
+    const triangles = { i: j.map(() => 0), j, k: j.map((at) => at + 1) };
+    return through(points, { type: "mesh3d", ...triangles, color, lighting: { ambient: 1, diffuse: 0, specular: 0 } });
+  }
+
   function show() {
-    const { sheet: [x, y, z], hasClassic } = cycles[choice.value];
+    const { sheet: [x, y, z], faces, hasClassic } = cycles[choice.value];
     const lines = { show: true, color: "#5e3c99", start: 0, end: 1, size: 0.05 };
     const surface = {
       type: "surface", x, y, z, showscale: false, colorscale: [[0, colour], [1, colour]],
@@ -18,14 +24,13 @@ if (document.createElement("canvas").getContext("webgl")) {
       hovertemplate: "Strongest %{y:.3f}<br>Middle %{x:.3f}<br>Weakest %{z:.3f}<extra></extra>",
     };
     const star = {
-      mode: "markers+text", text: ["Classic puzzle"],
+      mode: "markers+text", text: ["Classic puzzle"], textposition: "bottom center",
       marker: { size: 5, color: "#f0e442", line: { color: INK, width: 1 } },
     };
     const traces = [
       surface,
       ...edges.map((edge) => through(edge, { mode: "lines", line: { color: INK, width: 2 } })),
-      ...Object.entries(sides).map(([words, [place, color]]) =>
-        through([place], { mode: "text", text: [words], textfont: { color, size: 18 } })),
+      ...faces.map(fan),
       ...(hasClassic ? [through([[classic.middle, classic.strong, classic.weak]], star)] : []),
     ];
     const away = plot.clientWidth < 600 ? 1.3 : 1;
@@ -34,7 +39,7 @@ if (document.createElement("canvas").getContext("webgl")) {
       yaxis: axis("Strongest's accuracy"),
       zaxis: axis("Weakest's accuracy"),
       aspectmode: "cube",
-      camera: { eye: { x: -0.55 * away, y: -1.9 * away, z: 0.65 * away }, center: { x: 0, y: 0, z: -0.18 } },
+      camera: { eye: { x: 0.95 * away, y: -1.7 * away, z: 0.75 * away }, center: { x: 0, y: 0, z: -0.18 } },
     };
     const layout = { font: FONT, scene, showlegend: false, margin: { l: 0, r: 0, t: 0, b: 0 }, uirevision: "kept" };
     return Plotly.react(plot, traces, layout, PLOT_OPTIONS);
@@ -42,6 +47,8 @@ if (document.createElement("canvas").getContext("webgl")) {
 
   reveal("frontier-surface");
   choice.append(...Object.keys(cycles).map((name) => new Option(name)));
+  const keys = Object.entries({ Frontier: colour, ...sides });
+  byId("surface-legend").append(...keys.map(([words, fill]) => legendItem(words, `background: ${fill}`)));
   choice.onchange = show;
   await show();
 }

@@ -44,7 +44,7 @@
   }
 
   function head(corner, across, bids, more = []) {
-    const tall = (text) => element("th", text, { rowSpan: 2 });
+    const tall = (text) => element("th", text, { rowSpan: 2, className: text === "Cost" ? "cost" : "" });
     return element("thead", [
       element("tr", [tall(corner), element("th", across, { colSpan: bids.length }), ...more.map(tall)]),
       element("tr", bids.map(({ bid }) => element("th", String(bid)))),
@@ -59,7 +59,7 @@
     const row = (bid) => element("tr", [
       element("th", String(bid.bid)),
       ...bid.payoffs.map(cell),
-      element("td", bid.cost ? digits(bid.cost, 2) : "none", { title: bid.cost }),
+      element("td", bid.cost ? digits(bid.cost, 2) : "none", { title: bid.cost, className: "cost" }),
     ]);
     byId("bid-payoffs").replaceChildren(head("My bid", "The rival's bid", bids, ["Cost"]), element("tbody", bids.map(row)));
     byId("bid-payoffs-title").textContent = `The payoffs when the first prize is ${minus(prize)}`;
@@ -71,7 +71,7 @@
   function uniqueness({ not_unique: flags }) {
     if (flags.includes(null)) return oneOfMany;
     if (!flags.includes(true)) return "Every optimum shown is unique.";
-    return "A dot marks a probability that differs among the optimal strategies; one is shown.";
+    return "An orange corner marks a probability that differs among the optimal strategies; one is shown.";
   }
 
   function show() {

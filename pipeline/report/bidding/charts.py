@@ -61,7 +61,7 @@ def opening(source: Source, prizes: Prizes = None, **wanted: Any) -> Chart:
         grids.PROBABILITY,
         grids.uniqueness_legend(rows),
         grids.uniqueness_notes(rows) + [thinned] * (not prizes and len(shown) < family.games),
-        aspect=float(np.clip(0.075 * len(labels), 0.15, 1.4)),
+        aspect=float(min(0.1 + 0.075 * len(labels), 1.4)),
         left=0.4 + 0.062 * max(len(str(label)) for label in labels),
     )
 
@@ -92,7 +92,7 @@ def payoffs(
         write=partial(_payoff, digits=digits),
     )
     return Chart(
-        f"Why: the payoffs when the first prize is {prize}",
+        f"The payoffs when the first prize is {prize}",
         f"{family.words()}{_deck_words(family, prizes)}. Both play perfectly after the first bids.",
         sql,
         [

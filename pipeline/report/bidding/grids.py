@@ -10,11 +10,14 @@ from matplotlib.colors import PowerNorm
 from matplotlib.lines import Line2D
 
 from pipeline.report import palette
+from pipeline.report.chart import width_in_points
 from pipeline.report.source import Rows
 
-PROBABILITY = palette.Scale("Probability of the bid", palette.SHARE, PowerNorm(0.7, 0, 1))
+PROBABILITY = palette.Scale(
+    "Probability of the bid", palette.SHARE, PowerNorm(0.7, 0, 1), "{x:.0%}"
+)
 ONE_OF_MANY = "The run has no probability ranges here, so this shows one optimum of possibly many."
-_MARK: dict[str, Any] = {"ls": "none", "marker": "o", "mfc": palette.ORANGE, "mec": palette.INK}
+_CORNER: dict[str, Any] = {"ls": "", "marker": [(0, 0), (-1, 0), (0, -1)], "mew": 0}
 
 
 def paint(
@@ -39,7 +42,7 @@ def paint(
         np.arange(len(xs) + 1) - 0.5, np.arange(len(ys) + 1) - 0.5, grid,
         cmap=scale.colours, norm=scale.norm, edgecolors="white", linewidth=0.6,
     )  # fmt: skip
-    axes.set_ylim(len(ys) - 0.5, -0.5)
+    axes.set(xlim=(-0.5, len(xs) - 0.5), ylim=(len(ys) - 0.5, -0.5))
     axes.set_xticks(range(len(xs)), map(_label, xs))
     axes.set_yticks(range(len(ys)), map(_label, ys))
     axes.tick_params(length=0, labelsize=8 if len(xs) < 11 else 6.5)
@@ -47,7 +50,9 @@ def paint(
     _write_cells(axes, grid, scale, write)
     if "not_unique" in rows.columns:
         marked = rows["not_unique"].astype(bool)
-        axes.plot(x[marked] + 0.34, y[marked] - 0.3, ms=3.6, mew=0.4, label="not unique", **_MARK)
+        size = min(16, 0.7 * width_in_points(axes) / len(xs))
+        corners = x[marked] + 0.5, y[marked] - 0.5
+        axes.plot(*corners, ms=size, color=palette.ORANGE, **_CORNER)
 
 
 def percentage(probability: float) -> str:
@@ -60,7 +65,7 @@ def percentage(probability: float) -> str:
 def uniqueness_legend(rows: Rows) -> list[Artist]:
     words = "Differs among the optimal strategies; one is shown"
     marked = rows["not_unique"].astype(bool).any()
-    return [Line2D([], [], ms=5, mew=0.5, label=words, **_MARK)] if marked else []
+    return [Line2D([], [], ms=14, color=palette.ORANGE, label=words, **_CORNER)] if marked else []
 
 
 def uniqueness_notes(rows: Rows) -> list[str]:
@@ -80,9 +85,9 @@ def _write_cells(
 ) -> None:
     """Write the numbers as large as the cells allow, or not at all where they would be tiny."""
     texts = {at: write(value) for at, value in np.ndenumerate(grid) if not np.isnan(value)}
-    cell = axes.bbox.width / axes.figure.dpi * 72 / grid.shape[1]
-    size = min(9, cell / (0.66 * max(3, *map(len, texts.values()))))
+    cell = width_in_points(axes) / grid.shape[1]
+    size = min(9, cell / (0.72 * max(3, *map(len, texts.values()))))
     for (y, x), text in texts.items():
-        if text and size >= 5:
+        if text and size >= 4.5:
             ink = palette.ink_on(scale.colours(scale.norm(grid[y, x])))
             axes.text(x, y + 0.03, text, size=size, color=ink, ha="center", va="center")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pipeline.report.bidding import games
-from pipeline.report.bidding.games import NOT_UNIQUE, Family
+from pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, Family
 from pipeline.report.source import Source, equal
 from pipeline.report.words import count, listing, percent
 
@@ -42,7 +42,11 @@ def _advice(source: Source, family: Family) -> str:
     when = f"the first prize is {rows['prize'][0]}"
     if family.ordering != "shuffled":
         when = f"the prizes come as {prizes.replace(',', ', ')}"
-    return f"{family.words()}: when {when}, an optimal opening {advice}."
+    rules = family.words("objective", "cards").lower().replace(";", ",")
+    return (
+        f"{OBJECTIVES[family.objective]} with {count(family.cards, 'card')} ({rules}), "
+        f"when {when}, an optimal opening {advice}."
+    )
 
 
 def _uniqueness(source: Source) -> Iterator[str]:

@@ -89,7 +89,7 @@ GROUP BY ALL ORDER BY ALL"""
 
     def paint(held: Rows, axes: Axes) -> None:
         axes.axline((1, 1), slope=1, color=palette.NEITHER, lw=0.8, ls=":")
-        for size in held.distinct("cards"):
+        for size in reversed(held.distinct("cards")):
             line = held.where(cards=size)
             axes.plot(line["prize"], line["mean_bid"], "o-", ms=3.5, lw=1.3, color=colours[size])
         axes.set_xlim(rows["prize"].min() - 0.4, rows["prize"].max() + 0.4)
@@ -109,7 +109,10 @@ GROUP BY ALL ORDER BY ALL"""
         sql,
         [
             Panel(
-                f"{OBJECTIVES[objective]}\n{words}", partial(paint, held), "First prize", "Mean bid"
+                f"{OBJECTIVES[objective]},\n{words}",
+                partial(paint, held),
+                "First prize",
+                "Mean bid",
             )
             for ordering, words in (
                 ("shuffled", "shuffled"),
@@ -217,6 +220,9 @@ GROUP BY ALL ORDER BY ALL"""
             for ordering, colour in _ORDERING_COLOURS.items()
             if ordering in rows["ordering"]
         ],
+        notes=["Lines that coincide hide one another."]
+        if len(rows.distinct("ordering")) > 1
+        else [],
         aspect=0.75,
         left=0.7,
         shared=False,

@@ -23,6 +23,7 @@ Accuracy = float | Fraction | str
 
 FIRINGS = {"fixed": "fixed order", "random": "random order", "simultaneous": "simultaneous fire"}
 RANKS = {"W": "weakest", "M": "middle", "S": "strongest"}
+_WHOSE = {"weak": "weakest's", "middle": "middle shot's"}
 FINEST = 200
 """Cells along an axis of a printed map."""
 
@@ -136,8 +137,10 @@ class Cube:
         if len(shown) < len(self.slices):
             slices = count(len(self.slices), "band" if self.scattered else "value")
             notes.append(f"Shows {len(shown)} of the run's {slices} of the strongest's accuracy.")
-        if steps := [f"{number(a.step)} in {a.name}" for a in (self.middle, self.weak) if a.step]:
-            notes.append(f"Thinned to one point for each step of {listing(steps)} accuracy.")
+        if steps := [
+            f"{a.step:g} in the {_WHOSE[a.name]}" for a in (self.middle, self.weak) if a.step
+        ]:
+            notes.append(f"Thinned to one point for each {listing(steps)} accuracy.")
         return notes
 
     def _slice_at(self, strong: float) -> Slice:

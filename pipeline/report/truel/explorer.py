@@ -42,13 +42,15 @@ def air_map(source: Source) -> dict[str, Any]:
 
 def frontier_surface(source: Source) -> dict[str, Any]:
     rows = source.rows(surface.SQL)
+    meshes = {cycle: surface.sheet(rows.where(cycle=cycle)) for cycle in rows.distinct("cycle")}
     return {
         "cycles": {
             f"Turns: {turns(cycle)}": {
-                "sheet": surface.sheet(rows.where(cycle=cycle)),
+                "sheet": mesh,
+                "faces": surface.faces(mesh),
                 "hasClassic": cycle == "WMS",
             }
-            for cycle in rows.distinct("cycle")
+            for cycle, mesh in meshes.items()
         },
         "colour": surface.SHEET,
         "edges": surface.EDGES,

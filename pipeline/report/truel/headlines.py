@@ -101,8 +101,8 @@ def _winners(source: Source) -> Iterator[str]:
         ]
         if shares:
             yield (
-                f"Under {words}, the share of the run's points with three different accuracies at "
-                f"which the weakest is the likeliest winner is {listing(shares)}."
+                f"Under {words}, how often is the weakest the likeliest winner? Of the points with "
+                f"three different accuracies, at {listing(shares)}."
             )
         if unsolved := _total(source, firing=firing).get("unsolved"):
             yield f"Under {words} there is no pure equilibrium at {count(unsolved, 'point')}."

@@ -12,10 +12,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from pipeline.report.chart import Panel
+from pipeline.report.chart import Panel, width_in_points
 from pipeline.report.palette import INK, RULE, YELLOW, Scale
 from pipeline.report.source import Rows
 from pipeline.report.truel.cube import Cube, Slice
+from pipeline.report.words import number
 from solvers.truel.frontier import threshold
 
 MIDDLE = "Middle shot's accuracy"
@@ -66,6 +67,8 @@ def panel(
     def paint(axes: Axes) -> None:
         _frame(axes, cube, piece)
         _points(axes, cube, rows, colouring(rows))
+        if len(rows) == 1 and colouring.value:
+            _write_value(axes, rows, colouring.value)
         if cycle:
             for strong, style in {piece.low: "--", piece.high: "-"}.items():
                 axes.plot(*frontier(cycle, strong), style, color=INK, lw=1.2, label="frontier")
@@ -110,7 +113,7 @@ def frontier_legend(cube: Cube, maps: Sequence[tuple[str, Slice]]) -> list[Artis
 def cell_edges(cube: Cube, rows: Rows) -> tuple[np.ndarray, np.ndarray] | None:
     """The edges along middle and weakest, or None where cells would claim more than was swept."""
     middle, weak = np.unique(rows["middle_cell"]), np.unique(rows["weak_cell"])
-    if cube.scattered or min(len(middle), len(weak)) < 8:
+    if cube.scattered or min(len(middle), len(weak)) < 3:
         return None
     even = all(np.diff(values).max() < 2.5 * np.diff(values).min() for values in (middle, weak))
     if not even or len(rows) < 0.7 * (weak[:, None] <= middle).sum():
@@ -122,7 +125,7 @@ def dot_width(cube: Cube, rows: Rows) -> float:
     """As a share of the map's width: large when there are few, small enough to stay apart."""
     values = max(len(np.unique(rows[f"{axis}_cell"])) for axis in ("weak", "middle"))
     crowd = np.sqrt(len(rows)) * 1.5 / rows["strong"].max() if cube.scattered else values
-    return float(np.clip(0.9 / crowd, 0.011, 0.05))
+    return float(np.clip(0.9 / crowd, 0.012, 0.07))
 
 
 def _edges(centres: np.ndarray) -> np.ndarray:
@@ -139,6 +142,17 @@ def _frame(axes: Axes, cube: Cube, piece: Slice) -> None:
         axis.set_major_formatter(StrMethodFormatter("{x:.8g}"))
 
 
+def _write_value(axes: Axes, rows: Rows, column: str) -> None:
+    """A lone point's colour has nothing to be compared with, so it gets its number too."""
+    middle, weak, value = (rows[name].item() for name in ("middle", "weak", column))
+    if not np.isnan(value):
+        side = -1 if middle > np.mean(axes.get_xlim()) else 1
+        axes.annotate(
+            number(value, 3), (middle, weak), (side * 0.06 * width_in_points(axes), 0),
+            textcoords="offset points", ha="right" if side < 0 else "left", va="center",
+        )  # fmt: skip
+
+
 def _points(axes: Axes, cube: Cube, rows: Rows, colours: np.ndarray) -> None:
     if edges := cell_edges(cube, rows):
         middle, weak = edges
@@ -147,8 +161,8 @@ def _points(axes: Axes, cube: Cube, rows: Rows, colours: np.ndarray) -> None:
         grid[row, np.searchsorted(middle, rows["middle_cell"]) - 1] = colours
         axes.pcolormesh(middle, weak, grid, rasterized=True)
         return
-    width = 170 * dot_width(cube, rows)
-    outline = 0.4 if width > 5 else 0
+    width = width_in_points(axes) * dot_width(cube, rows)
+    outline = 0.3 if width > 4 else 0
     axes.scatter(
         rows["middle"], rows["weak"], width**2, colours,
         edgecolors=INK, linewidths=outline, rasterized=len(rows) > 500,

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from pipeline.report import palette
 from pipeline.report.chart import Chart, Panel
@@ -24,7 +24,7 @@ SHEET = "#9e8fd0"
 CORNERS = [(0, 0, 0), (0, 1, 0), (1, 1, 0), (1, 1, 1)]
 """Of the region `weak <= middle <= strong`, as (middle, strong, weak) like all points here."""
 EDGES = list(itertools.combinations(CORNERS, 2))
-SIDES = {"Fire": ((0.14, 0.92, 0.0), "#a84300"), "Air": ((0.8, 0.9, 0.05), palette.BLUE)}
+SIDES = {"The weakest fires": "#fdc98c", "He takes the air": "#b5d5ea"}
 
 
 def frontier_surface(source: Source) -> Chart:
@@ -33,7 +33,7 @@ def frontier_surface(source: Source) -> Chart:
     return Chart(
         "The frontier in the cube",
         "In fixed order the weakest fires where the middle shot is poor, and takes the air on the "
-        "far side of this surface.",
+        "other side of this surface. The lines enclose weakest ≤ middle ≤ strongest.",
         SQL,
         [
             Panel(
@@ -47,11 +47,11 @@ def frontier_surface(source: Source) -> Chart:
         2,
         legend=[
             Patch(facecolor=SHEET, label="Frontier"),
-            Line2D([], [], color=palette.INK, lw=0.7, label="Weakest ≤ middle ≤ strongest"),
+            *(Patch(facecolor=colour, label=words) for words, colour in SIDES.items()),
             maps.star([], []),
         ],
         aspect=0.9,
-        left=0.2,
+        left=0.1,
         shared=False,
         projection="3d",
     )
@@ -72,6 +72,18 @@ def sheet(rows: Rows) -> np.ndarray:
     return np.stack(ribs, axis=1)
 
 
+def faces(mesh: np.ndarray) -> list[tuple[str, np.ndarray]]:
+    """The floor and the back of the region, cut by the surface: a colour and a fan of points."""
+    foot, back = mesh[:, :, 0].T, mesh[:, -1].T
+    fire, air = SIDES.values()
+    return [
+        (fire, np.array([(0, 1, 0), *foot])),
+        (fire, np.array([(0, 1, 0), *back])),
+        (air, np.array([(1, 1, 0), *foot])),
+        (air, np.array([(1, 1, 0), *back, (1, 1, 1)])),
+    ]
+
+
 def _wall(middle: np.ndarray, threshold: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Where the threshold is above 0, rising, and one step more as it would be without clipping."""
     last = int(np.argmax(threshold == 0)) - 1
@@ -81,22 +93,23 @@ def _wall(middle: np.ndarray, threshold: np.ndarray) -> tuple[np.ndarray, np.nda
 
 def _paint(rows: Rows, cycle: str, axes: Any) -> None:
     axes.computed_zorder = False
+    mesh = sheet(rows)
+    for colour, points in faces(mesh):
+        axes.add_collection3d(Poly3DCollection([points], facecolor=colour, linewidth=0))
     axes.plot_surface(
-        *sheet(rows), rstride=2, cstride=2, color=SHEET, edgecolor="#5e3c99", lw=0.3, shade=False
+        *mesh, rstride=2, cstride=2, color=SHEET, edgecolor="#5e3c99", lw=0.3, shade=False
     )
     for edge in EDGES:
-        axes.plot(*zip(*edge, strict=True), color=palette.INK, lw=0.7)
-    for words, (place, colour) in SIDES.items():
-        axes.text(*place, words, color=colour, weight="bold", ha="center", va="bottom")
+        axes.plot(*zip(*edge, strict=True), color=palette.INK, lw=0.5)
     if cycle == "WMS":
         axes.plot(*([maps.CLASSIC[name]] for name in ("middle", "strong", "weak")), **maps.STAR)
     ticks = [0, 0.5, 1]
     axes.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, 1), zlabel=maps.WEAKEST)
-    axes.view_init(elev=22, azim=-98)
-    axes.set_box_aspect((1, 1, 0.85), zoom=1.05)
+    axes.view_init(elev=24, azim=-68)
+    axes.set_box_aspect((1, 1, 0.85), zoom=0.98)
     axes.tick_params(pad=0)
     for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
         axis.set_ticks(ticks, map("{:g}".format, ticks))
         axis.set_pane_color("#f4f6f8")
-        axis.labelpad = 0
+        axis.labelpad = -2
     axes.grid(False)

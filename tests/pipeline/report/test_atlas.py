@@ -1,0 +1,100 @@
+"""`gamesweep report`, and the files that it writes."""
+
+import html
+import json
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image
+
+import pipeline
+from pipeline import report
+from pipeline.report.page import config_text
+from solvers.errors import InputError
+from tests.pipeline.report.runs import CONFIGS
+
+GAMESWEEP = Path(sys.executable).with_name("gamesweep")
+
+
+def gamesweep(*arguments):
+    return subprocess.run([GAMESWEEP, *map(str, arguments)], capture_output=True, text=True)
+
+
+def test_the_command_writes_the_page_and_each_figure_twice_beside_the_tables(sweep):
+    folder = Path(sweep(CONFIGS["one game"]).out, "report")
+    done = gamesweep("report", folder.parent)
+    assert (done.returncode, done.stdout) == (0, f"{folder}/index.html\n")
+    assert "Warning" not in done.stderr
+    names = ["index.html", "opening.png", "opening.svg", "payoffs.png", "payoffs.svg"]
+    assert sorted(file.name for file in folder.iterdir()) == names
+    with Image.open(folder / "payoffs.png") as image:
+        assert image.width > 1500
+    assert ElementTree.parse(folder / "payoffs.svg").getroot().tag.endswith("svg")
+
+
+@pytest.mark.slow
+def test_each_command_on_the_page_can_be_pasted_into_a_shell(sweep, tmp_path):
+    results = sweep(CONFIGS["everything"], tmp_path / 'it\'s "a" $run')
+    page = Path(report.write(results)).read_text(encoding="utf-8")
+    blocks = re.findall(r"<pre>(gamesweep query .*?)</pre>", page, re.DOTALL)
+    commands = {html.unescape(re.sub("</?code>", "", b)) for b in blocks if "<code id" not in b}
+    assert len(commands) == 15
+    for command in commands:
+        pasted = command.replace("gamesweep", shlex.quote(str(GAMESWEEP)), 1) + " --format json"
+        done = subprocess.run(["bash", "-c", pasted], capture_output=True, text=True, check=True)
+        assert json.loads(done.stdout)
+
+
+def test_a_partial_run_is_drawn_with_a_warning_on_the_screen_and_on_the_page(sweep):
+    out = Path(sweep({"bidding": {"cards": [2, 3]}}).out)
+    assert "partial" not in Path(report.write(pipeline.open_results(out))).read_text()[:20_000]
+    next(out.glob("bidding_payoffs/**/cards=3/*.parquet")).unlink()
+    done = gamesweep("report", out)
+    assert done.returncode == 0
+    assert "partial" in done.stderr
+    assert "This run is partial" in (out / "report/index.html").read_text()
+    assert not (out / "report/mean-bids.png").exists()
+
+
+def test_a_run_with_nothing_finished_is_refused(sweep):
+    out = Path(sweep(CONFIGS["one game"]).out)
+    next(out.glob("bidding_games/**/*.parquet")).unlink()
+    done = gamesweep("report", out)
+    assert done.returncode == 2
+    assert "no finished rows" in done.stderr
+    assert not (out / "report").exists()
+
+
+@pytest.mark.parametrize("name", [".", "missing"])
+def test_a_folder_that_is_no_run_gets_a_clear_message(tmp_path, name):
+    done = gamesweep("report", tmp_path / name)
+    assert done.returncode == 2
+    assert "holds no run" in done.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_report_keeps_out_of_the_tables_folders(run_of):
+    results = run_of("one game")
+    with pytest.raises(InputError, match="among the run's own files"):
+        report.write(results, Path(results.out, "bidding_games", "report"))
+
+
+def test_the_same_tables_give_the_same_files_and_a_users_own_files_stay(run_of, tmp_path):
+    (tmp_path / "air-map.png").write_text("mine")
+    written = []
+    for _ in range(2):
+        report.write(run_of("one game"), tmp_path)
+        written.append({file.name: file.read_bytes() for file in tmp_path.iterdir()})
+    assert written[0] == written[1]
+    assert written[1]["air-map.png"] == b"mine"
+
+
+@pytest.mark.parametrize("name", ["everything", "one point", "sobol", "one game"])
+def test_the_config_on_the_page_is_the_runs_own_in_toml(run_of, name):
+    assert tomllib.loads(config_text(run_of(name).record.config)) == CONFIGS[name]

@@ -1,0 +1,91 @@
+"""Whatever a run holds, each figure is whole: nothing clipped, nothing overlapping, none empty."""
+
+import contextlib
+import itertools
+
+import pytest
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.text import Text
+
+from pipeline.report import page
+from pipeline.report.chart import Chart, Panel, draw
+from pipeline.report.contents import CHAPTERS
+from pipeline.report.source import NothingToDraw, Source
+from tests.pipeline.report.runs import CONFIGS
+
+MAPS = {"air-map", "frontier-surface", "winner-map", "peace-map"}
+GAME = {"opening", "payoffs"}
+FIGURES = {
+    "everything": {entry.name for chapter in CHAPTERS for entry in chapter.entries},
+    "one point": MAPS | {"forbidding-cost"},
+    "nobody can hit": MAPS | {"firing-rules"},
+    "a slice": MAPS,
+    "a close-up": MAPS,
+    "uneven axes": MAPS,
+    "sobol": MAPS | {"forbidding-cost"},
+    "one lineup, air forbidden": {"frontier-surface", "winner-map"},
+    "random firing": MAPS,
+    "one game": GAME,
+    "one card": GAME,
+    "own prizes": GAME | {"first-bid-by-order", "head-starts"},
+    "all orders": GAME | {"first-bid-by-order"},
+}
+
+
+def charts_of(results):
+    source, charts = Source(results), {}
+    for chapter in CHAPTERS:
+        for entry in chapter.entries:
+            with contextlib.suppress(NothingToDraw):
+                charts[entry.name] = entry.chart(source)
+                page.pack(entry.explorer(source) if entry.explorer else {})
+        assert chapter.table not in source.tables or chapter.headlines(source)
+    return charts
+
+
+def faults(figure, monkeypatch):
+    """Draw it, and find fault with each text that was really drawn."""
+    drawn, draw_text = [], Text.draw
+
+    def record(text, renderer):
+        draw_text(text, renderer)
+        if text.get_visible() and text.get_text():
+            drawn.append((text, text.get_window_extent(renderer).padded(-1)))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Text, "draw", record)
+        figure.draw(RendererAgg(*figure.bbox.size, figure.dpi))
+    for text, box in drawn:
+        if not (figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max)):
+            yield f"clipped: {text.get_text()}"
+    # The upright box round a slanted label says little about where its letters are.
+    upright = [(text, box) for text, box in drawn if text.get_rotation() % 90 == 0]
+    for (one, box), (other, others) in itertools.combinations(upright, 2):
+        if one is not other and box.overlaps(others):
+            yield f"overlap: {one.get_text()} and {other.get_text()}"
+    for axes in figure.axes:
+        if not (axes.collections or axes.lines or axes.patches):
+            yield f"empty: {axes.get_title()}"
+
+
+@pytest.mark.parametrize("run", CONFIGS)
+def test_a_run_gets_the_figures_that_it_has_data_for(run_of, run):
+    assert set(charts_of(run_of(run))) == FIGURES[run]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("narrow", [False, True], ids=["wide", "narrow"])
+@pytest.mark.parametrize("run", CONFIGS)
+def test_figures_are_whole(run_of, run, narrow, monkeypatch):
+    found = [
+        f"{name}: {fault}"
+        for name, chart in charts_of(run_of(run)).items()
+        for fault in faults(draw(chart, narrow), monkeypatch)
+    ]
+    assert found == []
+
+
+def test_a_spoilt_figure_is_found_out(monkeypatch):
+    chart = Chart("Title", "", "", [Panel("long " * 30, lambda axes: None)] * 2, columns=2)
+    kinds = {fault.split(":")[0] for fault in faults(draw(chart), monkeypatch)}
+    assert kinds == {"clipped", "overlap", "empty"}
