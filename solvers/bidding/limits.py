@@ -4,14 +4,22 @@ from solvers.bidding import cost
 from solvers.bidding.cost import Cost
 from solvers.bidding.game import Game
 from solvers.bidding.reach import count_positions
-from solvers.bidding.rules import Objective
+from solvers.bidding.rules import Objective, Ties
 from solvers.errors import InputError
 
 MOST_SECONDS = 3600
 _SURE_MEMORY = 10**8
-_SECONDS_PER_PAIR_OF_BIDS = 6e-6
+_SECONDS_PER_PAIR_OF_BIDS = 5e-6
 _BYTES_PER_POSITION = 600
-_SECONDS_PER_SQUARED_BIT = 1e-10
+_CARDS_IN_A_MINUTE = {
+    (False, Objective.POINTS): 6.0,
+    (False, Objective.WIN): 6.0,
+    (True, Objective.POINTS): 7.6,
+    (True, Objective.WIN): 8.0,
+}
+"""By whether the prizes lie face up, and the objective."""
+_SLOWDOWN_PER_CARD = 1000.0
+_SLOWDOWN_BY_CARRY = 20
 
 
 def solving(game: Game, exact: bool, depth: int = 0) -> Cost:
@@ -44,13 +52,15 @@ def require(needed: Cost, force: bool = False) -> None:
 def _walk(game: Game, with_leads: bool) -> Cost:
     """Visiting every position in Python."""
     seconds, total = 0.0, 0
-    for played in range(game.cards):
+    for played, positions in enumerate(count_positions(game.problem(), with_leads)):
         left = game.cards - played
-        positions = count_positions(game.rules, game.start.prizes, played, with_leads)
         seconds += positions * left ** (2 if game.rules.face_up else 3) * _SECONDS_PER_PAIR_OF_BIDS
         total += positions
     return Cost(seconds, total * _BYTES_PER_POSITION)
 
 
 def _long_arithmetic(game: Game) -> float:
-    return 0.0
+    """Fractions grow tens of times longer with each card, and soon cost more than all else."""
+    rules = game.rules
+    cards = game.cards - _CARDS_IN_A_MINUTE[rules.face_up, rules.objective]
+    return 60 * _SLOWDOWN_PER_CARD**cards * (_SLOWDOWN_BY_CARRY if rules.ties is Ties.CARRY else 1)

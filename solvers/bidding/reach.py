@@ -1,10 +1,11 @@
 """The positions that play can lead to."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
-from solvers.bidding.layers import Prizes
+from solvers.bidding.cost import layer_costs
+from solvers.bidding.layers import Prizes, Problem
 from solvers.bidding.rules import Position, Rules, Ties
 
 
@@ -20,19 +21,27 @@ def next_positions(positions: Iterable[Position], rules: Rules) -> list[Position
     return sorted(reached, key=lambda p: (p.mine, p.theirs, p.prizes, p.lead, p.pot))
 
 
-def count_positions(rules: Rules, deck: Prizes, rounds: int, with_leads: bool = True) -> int:
-    """Roughly how many positions so many rounds lead to from one start, without listing them."""
-    hands = math.comb(len(deck), rounds) ** 2
-    prize_sets = 1 if rules.face_up else _count_subsets(deck, rounds)
-    # Fitted to counts up to seven cards. The leads double each round until they fill their span.
-    span = 1 + 1.2 * sum(map(abs, deck)) * rounds / len(deck) / (math.gcd(*deck) or 1)
-    leads = 1 / (1 / 2.1 ** (rounds - 1) + (rounds > 2) / span) if rounds and with_leads else 1
-    pots = 1.25 ** max(rounds - 1, 0) if rules.ties is Ties.CARRY else 1
-    return hands * prize_sets * round(100 * leads * pots) // 100
+def count_positions(problem: Problem, with_leads: bool = True) -> list[int]:
+    """Roughly how many positions one start leads to, by the rounds played, without listing them."""
+    rules, deck = problem.rules, problem.decks[0]
+    layers = layer_costs(replace(problem, decks=(deck,)))[:0:-1]
+    return [
+        math.comb(len(deck), rounds) ** 2
+        * round(100 * layer.sets * _count_scores(rules, deck, rounds, with_leads))
+        // 100
+        for rounds, layer in enumerate(layers)
+    ]
 
 
-def _count_subsets(deck: Prizes, size: int) -> int:
-    counts = [1] + [0] * size
-    for copies in Counter(deck).values():
-        counts = [sum(counts[max(at - copies, 0) : at + 1]) for at in range(size + 1)]
-    return counts[size]
+def _count_scores(rules: Rules, deck: Prizes, rounds: int, with_leads: bool) -> float:
+    """The leads and pots that the same cards can give. Fitted to counts of up to seven cards."""
+    if rounds < 2:
+        return 1
+    span = max(rounds * sum(map(abs, deck)) / len(deck) / (math.gcd(*deck) or 1), 1)
+    carried = rules.ties is Ties.CARRY
+    if with_leads:
+        pots = 1.25 ** (rounds - 1) if carried and not rules.face_up else 1
+        return pots * min(3.2 ** (rounds - 1), 1.4 * span)
+    if carried:
+        return rounds if rules.face_up else min(2.2 ** (rounds - 1), span)
+    return 1

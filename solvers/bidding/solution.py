@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from solvers.bidding.exact import ExactValues
 from solvers.bidding.game import Game
 from solvers.bidding.rules import Position, Rules
+from solvers.errors import InputError
 from solvers.matrix.api import solve_in_floats
 from solvers.matrix.exact import Number, solve_exactly
 
@@ -45,8 +46,8 @@ class Upcard:
         from solvers.matrix.ranges import probability_ranges
 
         surplus = [[payoff - self.value for payoff in row] for row in self.payoffs]
-        stacks = (np.array([each], float) for each in (surplus, self.strategy, self.rival_strategy))
-        least, most = probability_ranges(*stacks, error=self.error_bound)
+        mine, rivals = np.array([[self.strategy], [self.rival_strategy]], float)
+        least, most = probability_ranges(np.array([surplus], float), mine, rivals, self.error_bound)
         return tuple(zip(least[0].tolist(), most[0].tolist(), strict=True))
 
 
@@ -72,7 +73,10 @@ def values_of(game: Game, exact: bool, depth: int = 0) -> ExactValues | Values:
     if exact:
         return ExactValues(game.rules)
     from solvers.bidding import compiled
+    from solvers.bidding.patterns import MAX_DISTINCT_CARDS
 
+    if len({*game.start.mine, *game.start.theirs}) > MAX_DISTINCT_CARDS:
+        raise InputError(f"the hands may hold at most {MAX_DISTINCT_CARDS} different cards in all")
     return compiled.solve(game.problem(depth))
 
 

@@ -59,6 +59,6 @@ def _is_float(entry: object) -> bool:
 
 def _as_float(entry: object) -> float:
     number = entry if isinstance(entry, float) and math.isfinite(entry) else parse_number(entry)
-    if abs(number) > _LARGEST_FLOAT:
+    if not -_LARGEST_FLOAT <= number <= _LARGEST_FLOAT:
         raise InputError(f"{quoted(entry)} is too large for floats: scale it, or set exact=True")
     return float(number)

@@ -12,6 +12,7 @@ import numpy as np
 _NEGLIGIBLE = 1e-7
 """A weight, a relative loss or a range below this may be round-off, so nothing is built on it."""
 _LEAST_EIGENVALUE = 1e-11
+_LP_TOLERANCE = 1e-10
 _PROGRAMMES_PER_CALL = 400
 """SciPy's cost for a call dwarfs a small programme's, while HiGHS slows down on a large one."""
 
@@ -44,7 +45,8 @@ def probability_ranges(
     least, most = strategy.copy(), strategy.copy()
     unsure = ~_pinned(surplus, usable, rival_strategy > _NEGLIGIBLE)
     if unsure.any():
-        slack = noise[:, None] / scale
+        # Any slack widens the ranges, so none is given for noise that HiGHS overlooks anyway.
+        slack = np.maximum(noise[:, None] / scale - _LP_TOLERANCE / 10, 0)
         least[unsure], most[unsure] = _extremes(surplus[unsure], usable[unsure], slack[unsure])
     fixed = most - least < _NEGLIGIBLE
     return Ranges(
@@ -93,8 +95,8 @@ def _cheapest_optimal_mixes(
             method="highs-ds",
             options={
                 "presolve": presolve,
-                "primal_feasibility_tolerance": 1e-10,
-                "dual_feasibility_tolerance": 1e-10,
+                "primal_feasibility_tolerance": _LP_TOLERANCE,
+                "dual_feasibility_tolerance": _LP_TOLERANCE,
             },
         )
         if found.success:

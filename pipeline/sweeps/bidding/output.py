@@ -4,15 +4,13 @@ from typing import NamedTuple
 
 from solvers.bidding.layers import Problem
 from solvers.bidding.reach import count_positions
-from solvers.bidding.rules import Objective
 
-_FILE_BYTES = 3_500
-_DISK_PER_ROW = {Objective.POINTS: 5.0, Objective.WIN: 2.5}
-_MEMORY_PER_ROW = 100
-_SECONDS_PER_FILE = 2e-3
-_SECONDS_PER_ROW = 3e-7
-_SECONDS_PER_RANGE = 2e-4
-_SECONDS_PER_LATER_GAME = 7e-5
+_FILE_BYTES = 3_000
+_SECONDS_PER_FILE = 1e-3
+_SECONDS_PER_ROW = 2.5e-7
+_SECONDS_PER_RANGE = 2e-5
+_SECONDS_PER_LATER_GAME = 4e-5
+_MEMORY_PER_ROW = 110
 
 
 class Output(NamedTuple):
@@ -25,22 +23,29 @@ class Output(NamedTuple):
 def output_of(problem: Problem, decks: int, ranges: bool) -> Output:
     """For so many decks like the problem's first."""
     games = decks * len(problem.leads)
-    matrices = [games * _matrices(problem, played) for played in range(problem.depth + 1)]
-    hands = range(problem.cards, 0, -1)
-    rows = games + sum(n * hand * (hand + 1) for n, hand in zip(matrices, hands, strict=False))
-    files = 5 if problem.depth else 3
+    matrices = [games * count for count in _count_matrices(problem)]
+    rows, files = games, 5 if problem.depth else 3
+    disk = files * _FILE_BYTES
+    for hand, count in zip(range(problem.cards, 0, -1), matrices, strict=False):
+        rows += count * hand * (hand + 1)
+        disk += count * hand * (hand + 1) * _bytes_per_row(problem, hand)
     seconds = (
         files * _SECONDS_PER_FILE
         + rows * _SECONDS_PER_ROW
         + ranges * matrices[0] * _SECONDS_PER_RANGE
         + sum(matrices[1:]) * _SECONDS_PER_LATER_GAME
     )
-    disk = files * _FILE_BYTES + rows * _DISK_PER_ROW[problem.rules.objective]
-    return Output(rows, int(disk), seconds, rows * _MEMORY_PER_ROW)
+    return Output(rows, disk, seconds, rows * _MEMORY_PER_ROW)
 
 
-def _matrices(problem: Problem, played: int) -> int:
-    """How many matrix games can arise in one game after so many rounds."""
-    deck = problem.decks[0]
-    upcards = min(len(set(problem.rules.upcards(deck))), problem.cards - played)
-    return count_positions(problem.rules, deck, played) * upcards
+def _count_matrices(problem: Problem) -> list[int]:
+    """The matrix games of one start, by the rounds played."""
+    upcards = len(set(problem.rules.upcards(problem.decks[0])))
+    positions = count_positions(problem)[: problem.depth + 1]
+    return [count * min(upcards, problem.cards - played) for played, count in enumerate(positions)]
+
+
+def _bytes_per_row(problem: Problem, hand: int) -> int:
+    """Small games have simple payoffs, which repeat and so compress: face up, all the more."""
+    repetitive = problem.rules.face_up and hand < min(problem.cards, 6)
+    return max(hand // 2, 1) if repetitive else min(hand, 8)

@@ -24,6 +24,8 @@ from solvers.matrix.ranges import probability_ranges
 
 Columns = dict[str, np.ndarray | pa.Array]
 
+_ROUND_OFF = 1e-13
+
 
 class Turn(NamedTuple):
     """A later position with a prize turned up, and the game in which it arises."""
@@ -66,7 +68,7 @@ def _opening_rows(values: Values, ranges: bool) -> dict[str, pa.Table]:
     problem = values.problem
     by_lead = [values.opening_payoffs(lead) for lead in problem.leads]
     payoffs = np.stack(by_lead, axis=1).reshape(-1, problem.cards, problem.cards)
-    solved = solve_many(payoffs)
+    solved = _solve(payoffs)
     counts = first_prize_counts(problem)
     games = {
         "value": solved.value.reshape(-1, len(counts)) @ counts / counts.sum(),
@@ -130,7 +132,7 @@ def _later_rows(values: Values) -> dict[str, pa.Table]:
     bids, pairs = [], []
     for turns in later_turns(values.problem):
         payoffs = np.array([values.payoffs(turn.position, turn.prize) for turn in turns])
-        solved = solve_many(payoffs)
+        solved = _solve(payoffs)
         labels, mine, theirs = turn_labels(turns)
         valued = labels | {"value": solved.value}
         bids.append(_table(for_each_bid(valued, mine) | _mix(payoffs, solved)))
@@ -139,6 +141,14 @@ def _later_rows(values: Values) -> dict[str, pa.Table]:
         tables.POSITIONS.name: pa.concat_tables(bids),
         tables.POSITION_PAYOFFS.name: pa.concat_tables(pairs),
     }
+
+
+def _solve(payoffs: np.ndarray) -> Certified:
+    """Round-off is no weight: `WHERE probability > 0` should find just the bids that are played."""
+    solved = solve_many(payoffs)
+    for mix in (solved.strategy, solved.rival_strategy):
+        mix[mix < _ROUND_OFF] = 0
+    return solved
 
 
 def _mix(payoffs: np.ndarray, solved: Certified) -> Columns:
