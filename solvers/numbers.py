@@ -3,6 +3,7 @@
 import difflib
 import numbers
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from enum import StrEnum
@@ -102,7 +103,7 @@ def quoted(value: object) -> str:
 
 
 def _plain(word: str) -> str:
-    return word.strip().lower().replace("_", "-").replace(" ", "-")
+    return unicodedata.normalize("NFKC", word).strip().lower().replace("_", "-").replace(" ", "-")
 
 
 def _ratio(text: str, value: object) -> Fraction:

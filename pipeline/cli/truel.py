@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from dataclasses import asdict
 from decimal import Decimal
 from fractions import Fraction
@@ -60,6 +61,8 @@ def truel(
                 x, play.targets, simulate, seed=0 if seed is None else seed, firing=firing
             )
     if as_json:
+        # The longest input that is read gives fractions of more digits than Python likes to print.
+        sys.set_int_max_str_digits(0)
         print(json.dumps(_as_json(solution, play, simulation), default=str))
     else:
         _show(x, rules, solution, play, simulation)

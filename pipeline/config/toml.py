@@ -24,6 +24,7 @@ _ODD_SPACES = str.maketrans(
     | dict.fromkeys("\N{ZERO WIDTH NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\x1a", "")
 )
 _CURES = {
+    r"^\s*```": "remove the lines of backticks, which came with a copied example",
     r"[\u2018\u2019\u201c\u201d\u201e]": 'use straight quotes (") in place of curly ones',
     r"=\s*-?\d+,\d": "write a decimal with a point, not a comma, and a list in [brackets]",
     r"\d\s*/\s*\d|\d\s*%": 'put a fraction or a percentage in quotes, as in "1/3" or "30%"',

@@ -31,7 +31,8 @@ def plain_data(value: Any, depth: int = 0) -> Any:
         return int(number) if number.denominator == 1 else spell(number)
     if isinstance(value, float) and math.isfinite(value):
         return float(value)
-    if isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1):
+    is_scalar = isinstance(value, str) or getattr(value, "ndim", None) == 0
+    if isinstance(value, Iterable) and not is_scalar:
         items = list(islice(value, _LONGEST_LIST + 1))
         if len(items) > _LONGEST_LIST:
             raise InputError("a list has over a million values: give {from, to, step} instead")

@@ -1,5 +1,6 @@
 """Many truels at once: the kernel solves them, and the exact solver settles those in doubt."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -39,8 +40,8 @@ class Stock:
         cls, hit: np.ndarray, miss: np.ndarray, exact: Callable[[int], Fraction]
     ) -> "Stock":
         miss = miss.copy()
-        for place in np.flatnonzero(np.minimum(hit, miss) < _SMALLEST_CHANCE):
-            if exact(place) not in (0, 1):
+        for place in np.flatnonzero(np.minimum(hit, miss) < _SMALLEST_CHANCE).tolist():
+            if 0 < exact(place) < 1:
                 miss[place] = np.nan
         return cls(hit, miss, _exact_order(hit, exact), exact)
 
@@ -77,7 +78,7 @@ def solve(stock: Stock, picks: np.ndarray, rules: Rules) -> Answers:
     else:
         ways = [sorted(rules.strategies(), key=partial(preference, lineup)) for lineup in Lineup]
         solve_by_search(firing, air_allowed, np.array(ways, np.int8), stock.points(picks), answers)
-    for at in np.flatnonzero(answers.doubtful):
+    for at in np.flatnonzero(answers.doubtful).tolist():
         _settle(stock.truel(picks[:, at], rules), answers, at)
     return answers
 
@@ -103,8 +104,8 @@ def _find_equilibria(stock: Stock, picks: np.ndarray, rules: Rules) -> tuple[np.
         truel = stock.truel(picks[:, at], rules)
         for way in np.flatnonzero(judged[at] == DOUBTFUL):
             judged[at, way] = YES if truel.is_equilibrium(ways[way]) else NO
-    point, way = np.nonzero(judged)
-    return point, np.ascontiguousarray(strategies[way].T)
+    point, strategy = np.nonzero(judged)
+    return point, np.ascontiguousarray(strategies[strategy].T)
 
 
 def _codes(rules: Rules) -> tuple[int, bool]:
@@ -133,9 +134,14 @@ def _settle(truel: Truel, answers: Answers, at: int) -> None:
     if solution.targets is not None:
         answers.targets[:, at] = solution.targets
         answers.wins[:, at] = solution.wins
-    if solution.air_verdict is not None:
-        answers.air_gain[at] = solution.air_gain
-        answers.air_verdict[at] = list(Verdict).index(solution.air_verdict)
+    if solution.air_gain is not None:
+        answers.air_gain[at] = _keeping_its_sign(solution.air_gain)
+        answers.air_verdict[at] = list(Verdict).index(Verdict.of(solution.air_gain))
+
+
+def _keeping_its_sign(gain: Fraction) -> float:
+    """A gain too small for a double becomes the smallest there is, since 0 means indifferent."""
+    return float(gain) or math.ulp(0.0) * ((gain > 0) - (gain < 0))
 
 
 def _exact_order(hit: np.ndarray, exact: Callable[[int], Fraction]) -> np.ndarray:

@@ -16,6 +16,7 @@ from solvers.truel.players import (
     FIXED,
     Player,
     Players,
+    Seat,
     aiming,
     aiming_all,
     answering_duel,
@@ -119,7 +120,7 @@ def _players(points: Points, at: int) -> Players:
 
 
 @helper
-def _player(points: Points, at: int, seat: int) -> Player:
+def _player(points: Points, at: int, seat: Seat) -> Player:
     pick = points.picks[seat - 1, at]
     return Player(seat, points.hit[pick], points.miss[pick], points.order[pick], AIR)
 

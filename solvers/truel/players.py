@@ -18,14 +18,17 @@ FIXED, RANDOM, SIMULTANEOUS = range(len(Firing))
 """A firing rule is passed as its place in `Firing`."""
 
 
+Seat = int | np.int64
+
+
 class Player(NamedTuple):
-    seat: int
+    seat: Seat
     hit: float
     miss: float
     """Rounded from the exact number, since `1 - hit` has no digits left for a sure shot."""
     order: float
     """Compares as the exact accuracies do, even where they round to the same double."""
-    target: int
+    target: Seat
 
 
 Players = tuple[Player, Player, Player]
@@ -37,7 +40,7 @@ class Shot(NamedTuple):
 
 
 @helper
-def aiming(player: Player, target: int) -> Player:
+def aiming(player: Player, target: Seat) -> Player:
     return Player(player.seat, player.hit, player.miss, player.order, target)
 
 
@@ -53,7 +56,7 @@ def aiming_all(players: Players, targets: np.ndarray) -> Players:
 
 @helper
 def is_weaker(one: Player, other: Player) -> bool:
-    return one.order < other.order or (one.order == other.order and one.seat < other.seat)
+    return one.order < other.order or (one.order == other.order and bool(one.seat < other.seat))
 
 
 @helper

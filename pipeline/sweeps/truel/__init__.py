@@ -19,6 +19,8 @@ def plan(section: Mapping[str, Any]) -> Sequence[Partition]:
     """Each table has partitions of its own, so asking later for all equilibria adds only those."""
     settings = Settings.read("truel", section)
     points = settings.points()
-    kinds = [TruelPartition, EquilibriaPartition] if settings.all_equilibria else [TruelPartition]
     rules = [Rules(firing, air) for firing in settings.firing for air in settings.air]
-    return [*(kind(rule, points) for kind in kinds for rule in rules), FrontierPartition()]
+    partitions: list[Partition] = [TruelPartition(rule, points) for rule in rules]
+    if settings.all_equilibria:
+        partitions += [EquilibriaPartition(rule, points) for rule in rules]
+    return [*partitions, FrontierPartition()]

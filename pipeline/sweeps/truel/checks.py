@@ -86,9 +86,7 @@ def _verdict_fits(rows: pa.Table, rules: Rules) -> np.ndarray:
     null = np.isnan(gain) & np.isnan(sign)
     if rules.air is Air.FORBIDDEN:
         return null
-    # The gain is below the weakest's accuracy, whose square may be too small for a double.
-    underflow = (gain == 0) & (rows["weak"].to_numpy() < 1e-30) & (rows["weak"].to_numpy() > 0)
-    return (np.sign(gain) == sign) | underflow | (null & rows["target1"].is_null().to_numpy())
+    return (np.sign(gain) == sign) | (null & rows["target1"].is_null().to_numpy())
 
 
 def _holds(table: Table, law: str, lawful: np.ndarray) -> Check:

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from pipeline.plan import Check, Estimate, Table, Task, Workspace
 from pipeline.sweeps.truel.checks import check_frontier
+from pipeline.sweeps.truel.rows import frontier_rows
 from pipeline.sweeps.truel.tables import FRONTIER
-from solvers.truel.frontier import mesh
 from solvers.truel.rules import Cycle
 
 _STEPS = 200
@@ -52,6 +52,4 @@ class FrontierPartition:
 
 
 def _publish(workspace: Workspace) -> None:
-    rows = [(cycle.value, *node) for cycle in Cycle for node in mesh(cycle, _STEPS)]
-    columns = list(zip(*rows, strict=True))
-    workspace.publish({FRONTIER.name: pa.Table.from_arrays(columns, schema=FRONTIER.columns)})
+    workspace.publish({FRONTIER.name: frontier_rows(_STEPS)})

@@ -1,4 +1,8 @@
-"""From the solver's arrays to Arrow tables, which share their memory."""
+"""From the solver's arrays to Arrow tables that share their memory.
+
+Arrays are made from buffers. `pyarrow.array` would first import pandas, where that is installed,
+which takes longer than solving ten million points.
+"""
 
 from collections.abc import Sequence
 
@@ -6,41 +10,66 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.sweeps.truel.block import Block
-from pipeline.sweeps.truel.tables import EQUILIBRIA, TRUEL
-from solvers.truel.rules import Air, Lineup, Rules, Verdict
+from pipeline.sweeps.truel.tables import EQUILIBRIA, FRONTIER, TRUEL
+from solvers.truel.frontier import mesh
+from solvers.truel.rules import Air, Cycle, Lineup, Rules, Verdict
+
+_CYCLE_OF_LINEUP = np.array([list(Cycle).index(lineup.cycle) for lineup in Lineup], np.int8)
 
 
 def truel_rows(block: Block, rules: Rules) -> pa.Table:
     from solvers.truel import compiled
 
     answers = compiled.solve(block.stock, block.picks, rules)
-    no_equilibrium = answers.doubtful if answers.doubtful.any() else None
-    if rules.air is Air.ALLOWED:
-        about_the_air = [
-            pa.array(answers.air_gain, mask=no_equilibrium),
-            _words(list(Verdict), answers.air_verdict, no_equilibrium),
-            answers.peace_price,
-        ]
-    else:
-        about_the_air = [pa.nulls(len(answers.lineup))] * 3
-    columns = [
-        *answers.accuracies,
-        *(pa.array(column, mask=no_equilibrium) for column in (*answers.targets, *answers.wins)),
-        *about_the_air,
-        *answers.ranked,
-        _words(list(Lineup), answers.lineup),
-        _words([lineup.cycle for lineup in Lineup], answers.lineup),
+    solved = _bits(~answers.doubtful) if answers.doubtful.any() else None
+    about_the_air = [
+        _numbers(answers.air_gain, solved),
+        _words(list(Verdict), answers.air_verdict, solved),
+        _numbers(answers.peace_price),
     ]
-    return pa.Table.from_arrays(columns, schema=TRUEL.columns)
+    if rules.air is Air.FORBIDDEN:
+        about_the_air = [pa.nulls(len(column), column.type) for column in about_the_air]
+    columns = [
+        *map(_numbers, answers.accuracies),
+        *(_numbers(column, solved) for column in (*answers.targets, *answers.wins)),
+        *about_the_air,
+        *map(_numbers, answers.ranked),
+        _words(list(Lineup), answers.lineup),
+        _words(list(Cycle), _CYCLE_OF_LINEUP.take(answers.lineup)),
+    ]
+    return pa.Table.from_arrays(columns, TRUEL.columns.names)
 
 
 def equilibria_rows(block: Block, rules: Rules) -> pa.Table:
     from solvers.truel import compiled
 
     found = compiled.all_equilibria(block.stock, block.picks, rules)
-    columns = [*found.accuracies, *found.targets, *found.wins, found.chosen]
-    return pa.Table.from_arrays(columns, schema=EQUILIBRIA.columns)
+    columns = [
+        *map(_numbers, (*found.accuracies, *found.targets, *found.wins)),
+        pa.Array.from_buffers(pa.bool_(), len(found.chosen), [None, _bits(found.chosen)]),
+    ]
+    return pa.Table.from_arrays(columns, EQUILIBRIA.columns.names)
 
 
-def _words(words: Sequence[str], places: np.ndarray, nulls: np.ndarray | None = None) -> pa.Array:
-    return pa.array(words, pa.string()).take(pa.array(places, mask=nulls))
+def frontier_rows(steps: int) -> pa.Table:
+    nodes = [(place, *node) for place, cycle in enumerate(Cycle) for node in mesh(cycle, steps)]
+    cycles, *numbers = np.array(nodes).T
+    columns = [_words(list(Cycle), cycles.astype(np.int8)), *map(_numbers, numbers)]
+    return pa.Table.from_arrays(columns, FRONTIER.columns.names)
+
+
+def _numbers(values: np.ndarray, valid: pa.Buffer | None = None) -> pa.Array:
+    buffers = [valid, pa.py_buffer(np.ascontiguousarray(values))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def _words(words: Sequence[str], places: np.ndarray, valid: pa.Buffer | None = None) -> pa.Array:
+    """A dictionary array, so that no row needs a string of its own. Files hold plain strings."""
+    ends = np.cumsum([0, *map(len, words)], dtype=np.int32)
+    letters = "".join(words).encode("ascii")
+    spelt = pa.StringArray.from_buffers(len(words), pa.py_buffer(ends), pa.py_buffer(letters))
+    return pa.DictionaryArray.from_arrays(_numbers(places, valid), spelt, safe=False)
+
+
+def _bits(truths: np.ndarray) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(truths, bitorder="little"))
