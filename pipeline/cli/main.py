@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib
-import importlib.util
 import logging
 import os
 import signal
@@ -30,8 +29,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name in COMMANDS:
-    if importlib.util.find_spec(f"pipeline.cli.{_name}"):
-        app.command()(getattr(importlib.import_module(f"pipeline.cli.{_name}"), _name))
+    app.command()(getattr(importlib.import_module(f"pipeline.cli.{_name}"), _name))
 
 
 def _print_version(asked: bool) -> None:
@@ -100,7 +98,7 @@ def _catch_signals() -> None:
             sys.__unraisablehook__(unraisable)
 
     sys.unraisablehook = repeat_if_swallowed
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        number = getattr(signal, name, None)
-        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-            signal.signal(number, interrupt)
+    signal.signal(signal.SIGINT, interrupt)
+    signal.signal(signal.SIGTERM, interrupt)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        signal.signal(signal.SIGHUP, interrupt)

@@ -60,7 +60,8 @@ class Bucket:
                     info["size"], info["LastModified"].timestamp()
                 )
                 for path, info in s3.find(self.path(under), detail=True).items()
-                if info["type"] == "file" and not path.endswith("/")
+                # Some servers list a folder, even this one, as an empty file.
+                if path.startswith(f"{self.path(under)}/") and not path.endswith("/")
             }
         return {}
 

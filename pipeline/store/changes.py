@@ -74,6 +74,8 @@ def apply_changes(folder: Folder, changes: Changes, name: str, config: Mapping[s
         folder.remove([file for file in table_files(folder, old.tables) if old.owns(file)])
         folder.remove_tree(f"{layout.CHECKPOINTS}/{old.id}")
     partitions = [*changes.kept, *(stock.partition for stock in changes.wanted)]
+    for forgotten in _receipted(folder) - {partition.id for partition in partitions}:
+        folder.remove_tree(f"{layout.RECEIPTS}/{forgotten}")
     write_record(folder, Record(name, config, current_versions(), {p.name: p for p in partitions}))
     checkpointed = {file.rpartition("/")[0] for file in folder.files(layout.CHECKPOINTS)}
     for stock in changes.wanted:
@@ -98,14 +100,17 @@ def _recorded(folder: Folder, wanted: Sequence[RecordedPartition]) -> dict[str, 
         return dict(read_record(folder).partitions)
     except RecordError:
         # Receipts are filed by their settings, so they show whether this is the same config.
-        receipted = {name.split("/")[2] for name in folder.files(layout.RECEIPTS)}
-        if receipted <= {partition.id for partition in wanted}:
+        if _receipted(folder) <= {partition.id for partition in wanted}:
             return {partition.name: partition for partition in wanted}
         raise RecordError(
             f"{layout.RECORD} in {folder} is missing or damaged, and the folder holds results "
             "that this config does not name. Run a config that names them all, or choose another "
             "--out."
         ) from None
+
+
+def _receipted(folder: Folder) -> set[str]:
+    return {name.split("/")[2] for name in folder.files(layout.RECEIPTS)}
 
 
 def _refusal(folder: Folder, pairs: Sequence[tuple[RecordedPartition, RecordedPartition]]) -> str:

@@ -1,11 +1,14 @@
 """A separately started `dask scheduler`, with worker processes."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from distributed.security import Security
 
 import pipeline
+from pipeline.execution.sweep import Sweep
+from pipeline.store.folder import Directory
 from tests.support.processes import ROOT, free_ports, wait_until
 from tests.support.runs import BOTH_GAMES, assert_same_tables, assert_toy_rows
 
@@ -134,11 +137,6 @@ def test_a_worker_with_other_solver_code_is_named_and_computes_nothing(
 @pytest.mark.slow
 def test_a_worker_that_sees_another_folder_is_named(processes, scheduler, toy_config, desk):
     """As on a node with a disk of its own, the path means another place to each process."""
-    from pathlib import Path
-
-    from pipeline.execution.sweep import Sweep
-    from pipeline.store.folder import Directory
-
     processes.worker(scheduler, cwd=desk.folder)
     sweep = Sweep.of(toy_config(), "unused", (), scheduler=scheduler.address)
     with pytest.MonkeyPatch.context() as patch:

@@ -30,7 +30,7 @@ def test_a_sweep_of_both_games_into_a_bucket(tmp_path, s3, processes, cli, both_
     worker = processes.worker(scheduler, "--nthreads", 2)
     config = write_config(tmp_path / "both.toml", BOTH_GAMES)
     said = processes.gamesweep(
-        "run", config, "--out", out, "--scheduler", scheduler.address, env={"CUT_FINELY": "1"}
+        "run", config, "--out", out, "--scheduler", scheduler.address
     ).ends_with(0)
     s3.get(out, str(tmp_path / "copy"), recursive=True)
     assert_same_tables(tmp_path / "copy", both_games)
@@ -42,7 +42,11 @@ def test_a_sweep_of_both_games_into_a_bucket(tmp_path, s3, processes, cli, both_
     assert cli("verify", out).code == 0
     sql = "select air, sum(target1), max(win1) from truel where x1 = 0.3 group by 1 order by 1"
     assert cli("query", out, sql) == cli("query", both_games, sql)
-    assert cli("report", out, "--to", tmp_path / "report").code == 0
+
+
+def test_a_report_is_drawn_from_a_bucket(tmp_path, s3, cli):
+    pipeline.run({"bidding": {"cards": 3}}, "s3://sweeps/small")
+    assert cli("report", "s3://sweeps/small", "--to", tmp_path / "report").code == 0
     assert list(tmp_path.glob("report/*.png"))
 
 
@@ -57,7 +61,7 @@ def test_a_killed_run_resumes_from_the_bucket(s3, processes, cli, toy_config, de
     desk.forget()
     assert_toy_rows(pipeline.run(config, out), 5, offset=4)
     assert desk.calls() == ["1-0-top"]
-    assert not s3.find(f"{out}/_run/checkpoints")
+    assert not [name for name in s3.find(out) if name.endswith(".npy")]
 
 
 def test_damage_in_a_bucket_is_named_and_repaired(s3, cli, toy_config):

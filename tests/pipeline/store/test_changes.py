@@ -94,3 +94,10 @@ def test_a_newer_format_is_refused(out, cli, toy_config, command):
     )
     assert outcome.code == 2
     assert "format version 2" in outcome.err
+
+
+def test_receipts_of_deleted_files_do_not_vouch_for_later_ones(out, toy_config):
+    for file in out.glob("toy*/base=1/*"):
+        file.unlink()
+    pipeline.run(toy_config(parts=3), out)  # its first two files are those of `parts=2`
+    assert_toy_rows(pipeline.run(toy_config(parts=2), out, overwrite=True), 20)

@@ -1,0 +1,44 @@
+# Each target sets up what it needs in .venv. Only Python 3.11 or later and make must be there.
+PYTHON ?= python3
+BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4
+
+EXTRAS.demo :=
+EXTRAS.test := [slurm,s3,test]
+EXTRAS.bench := [bench]
+
+.PHONY: demo test test-slow test-servers bench lint
+
+demo: .venv/ready-for-demo
+	$(BIN)/gamesweep run demo
+	$(BIN)/gamesweep report outputs/demo
+	@echo "How often is the air strictly best for the weakest of three different shots?"
+	$(BIN)/gamesweep query outputs/demo "select cycle, count(*) as points, \
+	round(avg((air_verdict = 'better')::int), 4) as share from truel \
+	where weak < middle and middle < strong group by cycle order by cycle"
+
+test: .venv/ready-for-test
+	$(PYTEST) --dist worksteal -m "not slow and not servers" $(ARGS)
+
+test-slow: .venv/ready-for-test
+	$(PYTEST) --dist worksteal -m "slow and not servers" $(ARGS)
+
+# Needs SLURM, SeaweedFS and Chromium, which .ci/run installs. A file's tests share their server.
+test-servers: .venv/ready-for-test
+	$(PYTEST) --dist loadfile -m servers $(ARGS)
+
+bench: .venv/ready-for-bench
+	$(BIN)/python -m benchmarks $(ARGS)
+
+lint: .venv/ready-for-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/ready-for-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".$(EXTRAS.$*)"
+	@touch $@

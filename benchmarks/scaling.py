@@ -1,0 +1,160 @@
+"""What the pipeline itself costs: its start, a task, a stage, and its memory as a plan grows."""
+
+import contextlib
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+import pyarrow as pa
+
+import pipeline
+from benchmarks.rows import GAMESWEEP, Row, run_gamesweep
+from pipeline.config import Config
+from pipeline.execution.local import ThisMachine
+from pipeline.execution.sweep import Sweep
+from pipeline.plan import Check, Estimate, Table, Task, Workspace
+from pipeline.store.folder import Directory
+
+CORES = 2
+_FLAT = 1.25
+_LOOPBACK = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
+
+
+def measure(quick: bool) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        run_gamesweep("run", _truel(folder, 1, 1, 1), "--out", folder / "compile")
+        yield _start_up(folder)
+        yield from _overheads(folder, 200 if quick else 2000)
+        yield from _flat_memory(folder, 10 if quick else 100)
+        yield _first_task(folder)
+
+
+def _truel(folder: Path, *counts: int) -> Path:
+    config = folder / f"truel-{'-'.join(map(str, counts))}.toml"
+    axes = (f'x{i} = {{ from = "1/{n}", to = 1, step = "1/{n}" }}' for i, n in enumerate(counts, 1))
+    config.write_text("\n".join(["[truel]", *axes]))
+    return config
+
+
+def _start_up(folder: Path) -> Row:
+    usage = run_gamesweep("run", _truel(folder, 1, 1, 1), "--out", folder / "point")
+    (attempt,) = pipeline.open_results(folder / "point").record.attempts
+    return Row(
+        "a run of one point, whole process",
+        f"{usage.seconds:.2f} s, of which {attempt.seconds - attempt.task_seconds:.2f} s to import "
+        f"Dask and start and end the cluster, and {attempt.task_seconds:.2f} s in the tasks",
+    )
+
+
+@dataclass(frozen=True)
+class _Idle:
+    """A partition whose tasks do nothing."""
+
+    depth: int
+    width: int
+    name = "idle"
+    version = parts = 1
+    tables = (Table("idle", "", pa.schema([]), pa.schema({"n": pa.int8()})),)
+
+    @property
+    def keys(self) -> dict[str, int]:
+        return {}
+
+    settings = keys
+
+    def estimate(self) -> Estimate:
+        return Estimate(1, self.depth * self.width + 1, 1, 0, 0)
+
+    def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
+        for stage in range(self.depth):
+            needs = ("0",) if stage else ()
+            yield [Task(str(index), lambda *_: 0, 0, needs) for index in range(self.width)]
+        yield [Task("publish", lambda space: space.publish({"idle": pa.table({"n": [0]})}), 1)]
+
+    def check(self, part: int, rows: object) -> Iterator[Check]:
+        yield from ()
+
+
+def _overheads(folder: Path, tasks: int) -> Iterator[Row]:
+    shapes = {
+        "warming up": _Idle(1, 1),
+        "the cost of a task, among many that do nothing": _Idle(1, tasks),
+        "the cost of a stage of one task, with the wait for the next": _Idle(tasks, 1),
+    }
+    for work, idle in shapes.items():
+        sweep = Sweep(Config("idle", {}, [idle]), Directory(folder / work), ThisMachine(CORES))
+        attempt = sweep.run(overwrite=False, force=False, progress=False)
+        assert attempt is not None
+        if attempt.tasks > tasks:
+            yield Row(work, f"{1000 * attempt.task_seconds / attempt.tasks:.1f} ms")
+
+
+def _flat_memory(folder: Path, side: int) -> Iterator[Row]:
+    small, large = (_peaks(folder, _truel(folder, n, 100, 1000)) for n in (side, 10 * side))
+    for role in small:
+        yield Row(
+            f"the {role}'s peak memory, from {side * 1e5:.0e} to {side * 1e6:.0e} truel points",
+            f"{small[role] / 1e6:.0f} to {large[role] / 1e6:.0f} MB",
+            f"flat: at most {_FLAT} times",
+            large[role] <= _FLAT * small[role],
+        )
+
+
+def _peaks(folder: Path, config: Path) -> dict[str, int]:
+    """With a scheduler and a worker in processes of their own, so that each can be measured."""
+    file, out = config.with_suffix(".json"), folder / "peaks"
+    dask, joined = (sys.executable, "-m", "dask"), ("--scheduler-file", file, *_LOOPBACK)
+    with contextlib.ExitStack() as stack:
+        scheduler = stack.enter_context(_started(*dask, "scheduler", "--port", 0, *joined))
+        while not (file.exists() and file.read_text().endswith("}")):
+            _wait_on(scheduler)
+        stack.enter_context(_started(*dask, "worker", "--no-nanny", "--nthreads", CORES, *joined))
+        run = (GAMESWEEP, "run", config, "--out", out, "--scheduler", file)
+        client = stack.enter_context(_started(*run))
+        peaks = {"client": 0, "scheduler": 0}
+        while client.poll() is None:
+            for role, process in (("client", client), ("scheduler", scheduler)):
+                peaks[role] = max(peaks[role], psutil.Process(process.pid).memory_info().rss)
+            time.sleep(0.05)
+    if client.returncode or not pipeline.open_results(out).complete:
+        raise RuntimeError(f"{run} failed")
+    shutil.rmtree(out)
+    return peaks
+
+
+def _first_task(folder: Path) -> Row:
+    config, out = _truel(folder, 1000, 1000, 10_000), folder / "vast"
+    began = time.perf_counter()
+    with _started(GAMESWEEP, "run", config, "--out", out, "--workers", CORES, "--force") as run:
+        while not any(out.glob("truel/*/*/*.parquet")):
+            _wait_on(run)
+        seconds = time.perf_counter() - began
+    return Row(
+        "a plan of 1e+10 truel points, from the command to the end of its first task",
+        f"{seconds:.1f} s",
+        "within 10 s",
+        seconds < 10,
+    )
+
+
+@contextlib.contextmanager
+def _started(*command: object) -> Iterator[subprocess.Popen[bytes]]:
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def _wait_on(process: subprocess.Popen[bytes]) -> None:
+    if process.poll() is not None:
+        raise RuntimeError(f"{process.args!r} ended with {process.returncode}")
+    time.sleep(0.02)
