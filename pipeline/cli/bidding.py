@@ -85,8 +85,7 @@ def bidding(
 
 def announce(game: Game, exact: bool | None, force: bool, depth: int = 0) -> None:
     """Refuse what cannot be finished, and say so if there will be a wait."""
-    cost = limits.solving(game, is_exact(game, exact), depth)
-    limits.require(cost, force)
+    cost = limits.require_solvable(game, is_exact(game, exact), force, depth)
     if cost.core_seconds > _NOTICEABLE_SECONDS:
         print(f"Solving: roughly {units.duration(cost.core_seconds)}.", file=sys.stderr)
 
@@ -149,10 +148,11 @@ def mix_table(position: Position, upcard: Upcard, ranges: bool) -> Table:
 
 def _payoff_table(position: Position, upcard: Upcard) -> Table:
     table = new_table("my payoff", *(f"against {bid}" for bid in position.theirs))
-    for bid, row in zip(position.mine, upcard.payoffs, strict=True):
-        table.add_row(f"bidding {bid}", *map(_cell, row))
+    *rows, rival_mix = _cells([*upcard.payoffs, upcard.rival_strategy])
+    for bid, row in zip(position.mine, rows, strict=True):
+        table.add_row(f"bidding {bid}", *row)
     table.add_section()
-    table.add_row("rival's mix", *map(_cell, upcard.rival_strategy))
+    table.add_row("rival's mix", *rival_mix)
     return table
 
 
@@ -177,8 +177,10 @@ def number(value: Number) -> str:
     return f"{float(value):z.6f}" + (f" ({value})" if _is_short(value) else "")
 
 
-def _cell(value: Number) -> str:
-    return str(value) if _is_short(value) else f"{float(value):z.4f}"
+def _cells(rows: list[tuple[Number, ...]]) -> list[list[str]]:
+    """Fractions if they are all short, else decimals."""
+    short = all(_is_short(value) for row in rows for value in row)
+    return [[str(value) if short else f"{float(value):z.4f}" for value in row] for row in rows]
 
 
 def _is_short(value: Number) -> bool:

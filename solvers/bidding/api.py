@@ -51,7 +51,7 @@ def solve(
     game = _game(cards, description)
     prize = None if upcard is None else read_upcard(game, upcard)
     exact = is_exact(game, exact)
-    limits.require(limits.solving(game, exact), force)
+    limits.require_solvable(game, exact, force)
     return solve_start(game, values_of(game, exact), prize)
 
 
@@ -65,7 +65,7 @@ def optimal_policy(
     """Solve a game once, and keep every position's value."""
     game = _game(cards, description)
     exact = is_exact(game, exact)
-    limits.require(limits.solving(game, exact, depth=game.cards), force)
+    limits.require_solvable(game, exact, force, depth=game.cards)
     return OptimalPolicy(game, exact)
 
 

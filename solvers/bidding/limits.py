@@ -34,7 +34,14 @@ def replying(game: Game) -> Cost:
     return _walk(game, with_leads=True)
 
 
-def require(needed: Cost, force: bool = False) -> None:
+def require_solvable(game: Game, exact: bool, force: bool = False, depth: int = 0) -> Cost:
+    needed = solving(game, exact, depth)
+    cure = "floats in place of fractions" if exact else "fewer cards or `gamesweep run`"
+    require(needed, force, cure)
+    return needed
+
+
+def require(needed: Cost, force: bool = False, cure: str = "fewer cards") -> None:
     if force or (needed.core_seconds <= MOST_SECONDS and needed.memory <= _SURE_MEMORY):
         return
     import psutil
@@ -42,11 +49,14 @@ def require(needed: Cost, force: bool = False) -> None:
     memory = psutil.virtual_memory().total
     if needed.core_seconds > MOST_SECONDS or needed.memory > memory:
         raise InputError(
-            f"this would take roughly {needed.core_seconds / 3600:.2g} hours and "
-            f"{needed.memory / 1e9:.2g} GB, and the limit is an hour and {memory / 1e9:.2g} GB: "
-            "use fewer cards, ask for no exact answer, sweep it with `gamesweep run`, "
-            "or force it (--force, or force=True)"
+            f"this would take roughly {_rounded(needed.core_seconds / 3600)} hours and "
+            f"{_rounded(needed.memory / 1e9)} GB, and the limit is an hour and "
+            f"{_rounded(memory / 1e9)} GB: use {cure}, or start it anyway (--force, or force=True)"
         )
+
+
+def _rounded(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,g}"
 
 
 def _walk(game: Game, with_leads: bool) -> Cost:

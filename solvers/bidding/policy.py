@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 import numbers
@@ -46,11 +47,10 @@ class OptimalPolicy:
         game = Game(self.rules, read_position(self.rules, **vars(position)))
         prize = read_upcard(game, prize)
         if game.cards <= len(self.start.mine):
-            try:
+            with contextlib.suppress(KeyError):
+                self._values.value(game.start)  # Only a solved position has sound payoffs.
                 return solve_upcard(self._values, game.start, prize)
-            except KeyError:
-                pass
-        limits.require(limits.solving(game, exact=False))
+        limits.require_solvable(game, exact=False)
         return solve_upcard(values_of(game, exact=False), game.start, prize)
 
 

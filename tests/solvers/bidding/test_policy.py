@@ -58,6 +58,15 @@ def test_a_policy_answers_for_any_position(position):
         assert row == pytest.approx(true_row, abs=1e-12)
 
 
+@pytest.mark.parametrize("ordering", ["shuffled", "face-up"])
+def test_a_foreign_upcard_is_solved_afresh_though_the_prizes_after_it_are_known(ordering):
+    policy = optimal_policy(prizes=[1, 2, 3, 4], ordering=ordering, exact=False)
+    for lead in range(-3, 4):
+        position = Position((1, 2, 4), (1, 3, 4), (9, 3, 4), lead)
+        [truth] = solve(upcard=9, ordering=ordering, **vars(position)).upcards
+        assert sum(policy.upcard(position, 9).payoffs, ()) == pytest.approx(sum(truth.payoffs, ()))
+
+
 def test_a_policy_refuses_a_prize_that_is_not_there():
     policy = optimal_policy(3)
     with pytest.raises(InputError, match="cannot be turned up"):
