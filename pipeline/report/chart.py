@@ -101,7 +101,8 @@ class _Sheet:
     """A figure that grows downward. Things are placed at the end, when its height is known."""
 
     def __init__(self, width: float) -> None:
-        self.figure = Figure(figsize=(width, 1), facecolor="white", layout="none")
+        self.figure = Figure(figsize=(width, 1), facecolor="white")
+        self.figure.set_layout_engine("none")
         self.width = width
         self.depth = MARGIN
         self.placements: list[tuple[Callable[[Any], None], tuple[float, ...]]] = []
@@ -148,7 +149,7 @@ class _Sheet:
         bar = self.figure.colorbar(
             colours, axes, orientation="horizontal", label=scale.label, format=scale.ticks
         )
-        bar.outline.set_visible(False)  # type: ignore[operator]
+        bar.outline.set_visible(False)
         self.place(axes.set_position, (self.width - width) / 2, width, 0.12)
         self.depth += 0.52 + 0.15 * len(scale.label.splitlines())
 

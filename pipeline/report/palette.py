@@ -23,7 +23,9 @@ _GAIN = ["#d6e8f5", "#8bbfdd", "#3585bd", "#083a70"]
 _DEPTHS = np.array([0, 0.1, 0.4, 1]) / 2
 
 SIGNED = LinearSegmentedColormap.from_list(
-    "signed", list(zip([*(0.5 - _DEPTHS[::-1]), *(0.5 + _DEPTHS)], _LOSS + _GAIN, strict=True))
+    "signed",
+    list(zip([*(0.5 - _DEPTHS[::-1]), *(0.5 + _DEPTHS)], _LOSS + _GAIN, strict=True)),
+    N=2048,
 )
 """It jumps at 0, so that the sign of the smallest value shows, and deepens fastest near there."""
 

@@ -2,7 +2,7 @@
 if (document.createElement("canvas").getContext("webgl")) {
   const { cycles, colour, edges, sides, classic } = DATA["frontier-surface"];
   const [plot, choice] = ["surface-plot", "surface-cycle"].map(byId);
-  const axis = (text) => ({ title: { text, font: { size: 12 } }, range: [-0.01, 1.01], dtick: 0.5, tickfont: { size: 11 } });
+  const axis = (text) => ({ title: { text, font: { size: 12 } }, range: [-0.01, 1.01], tickvals: [0, 0.5, 1], tickfont: { size: 11 } });
 
   function through(points, style) {
     const [x, y, z] = [0, 1, 2].map((at) => points.map((point) => point[at]));
@@ -12,7 +12,7 @@ if (document.createElement("canvas").getContext("webgl")) {
   function fan([color, points]) {
     const j = points.slice(2).map((_, at) => at + 1);
     const triangles = { i: j.map(() => 0), j, k: j.map((at) => at + 1) };
-    return through(points, { type: "mesh3d", ...triangles, color, lighting: { ambient: 1, diffuse: 0, specular: 0 } });
+    return through(points, { type: "mesh3d", ...triangles, color, opacity: 0.8, lighting: { ambient: 1, diffuse: 0, specular: 0 } });
   }
 
   function show() {
@@ -24,8 +24,8 @@ if (document.createElement("canvas").getContext("webgl")) {
       hovertemplate: "Strongest %{y:.3f}<br>Middle %{x:.3f}<br>Weakest %{z:.3f}<extra></extra>",
     };
     const star = {
-      mode: "markers+text", text: ["Classic puzzle"], textposition: "bottom center",
-      marker: { size: 5, color: "#f0e442", line: { color: INK, width: 1 } },
+      mode: "markers", hoverinfo: "text", text: ["Classic puzzle"],
+      marker: { size: 6, color: "#f0e442", line: { color: INK, width: 1 } },
     };
     const traces = [
       surface,
@@ -33,13 +33,13 @@ if (document.createElement("canvas").getContext("webgl")) {
       ...faces.map(fan),
       ...(hasClassic ? [through([[classic.middle, classic.strong, classic.weak]], star)] : []),
     ];
-    const away = plot.clientWidth < 600 ? 1.3 : 1;
+    const away = plot.clientWidth < 600 ? 1.4 : 1;
     const scene = {
       xaxis: axis("Middle's accuracy"),
       yaxis: axis("Strongest's accuracy"),
-      zaxis: axis("Weakest's accuracy"),
+      zaxis: { ...axis("Weakest's accuracy"), tickvals: [0.5, 1] },
       aspectmode: "cube",
-      camera: { eye: { x: 0.95 * away, y: -1.7 * away, z: 0.75 * away }, center: { x: 0, y: 0, z: -0.18 } },
+      camera: { eye: { x: 0.4 * away, y: -1.8 * away, z: 0.95 * away }, center: { x: 0, y: 0, z: -0.18 } },
     };
     const layout = { font: FONT, scene, showlegend: false, margin: { l: 0, r: 0, t: 0, b: 0 }, uirevision: "kept" };
     return Plotly.react(plot, traces, layout, PLOT_OPTIONS);
@@ -47,7 +47,7 @@ if (document.createElement("canvas").getContext("webgl")) {
 
   reveal("frontier-surface");
   choice.append(...Object.keys(cycles).map((name) => new Option(name)));
-  const keys = Object.entries({ Frontier: colour, ...sides });
+  const keys = Object.entries({ Frontier: colour, ...sides, "Classic puzzle": "#f0e442" });
   byId("surface-legend").append(...keys.map(([words, fill]) => legendItem(words, `background: ${fill}`)));
   choice.onchange = show;
   await show();

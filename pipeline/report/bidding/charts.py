@@ -31,21 +31,21 @@ def opening(source: Source, prizes: Prizes = None, **wanted: Any) -> Chart:
         f"  AND {one_of('prizes', shown)}\nORDER BY ALL"
     )
     rows = source.rows(sql)
-    shuffled = family.ordering == "shuffled"
+    one_game = len(shown) == 1
     paint = partial(
         grids.paint,
-        down="prize" if shuffled else "prizes",
+        down="prize" if one_game else "prizes",
         across="bid",
         value="probability",
         scale=grids.PROBABILITY,
         write=grids.percentage,
-        order=None if shuffled else shown,
+        order=None if one_game else shown,
     )
-    labels = rows.distinct("prize") if shuffled else shown
+    labels = rows.distinct("prize") if one_game else shown
     thinned = f"Shows {len(shown)} of the {family.games:,} orders, evenly spaced."
     return Chart(
         "How to open the bidding",
-        f"{family.words('objective')}{_deck_words(family, shown[0]) if len(shown) == 1 else ''}. "
+        f"{family.words('objective')}{_deck_words(family, shown[0]) if one_game else ''}. "
         "How often to make each first bid, in per cent. A blank is never.",
         sql,
         [
@@ -53,7 +53,7 @@ def opening(source: Source, prizes: Prizes = None, **wanted: Any) -> Chart:
                 OBJECTIVES[objective],
                 partial(paint, rows=rows.where(objective=objective)),
                 "My first bid",
-                "First prize" if shuffled else "Order of the prizes" if len(shown) > 2 else "",
+                "First prize" if one_game else "Order of the prizes" if len(shown) > 3 else "Order",
             )
             for objective in games.objectives(rows.distinct("objective"))
         ],
@@ -62,7 +62,7 @@ def opening(source: Source, prizes: Prizes = None, **wanted: Any) -> Chart:
         grids.uniqueness_legend(rows),
         grids.uniqueness_notes(rows) + [thinned] * (not prizes and len(shown) < family.games),
         aspect=float(min(0.1 + 0.075 * len(labels), 1.4)),
-        left=0.4 + 0.062 * max(len(str(label)) for label in labels),
+        left=0.45 + 0.062 * max(len(str(label)) for label in labels),
     )
 
 

@@ -148,6 +148,8 @@ def peace_map(source: Source, strong: Strong = None, firing: str | None = None) 
 def firing_rules(source: Source, strong: Accuracy | None = None, air: str | None = None) -> Chart:
     cube = find(source, None, air)
     firings = [firing for firing, held in rules_held(source) if held == cube.air]
+    if len(firings) < 2:
+        raise NothingToDraw("The run has one firing rule. Sweep several to compare them.")
     slices = [cube.typical(strong)]
     lineup = cube.lineups[0]
     sql = cube.select(
@@ -159,7 +161,7 @@ def firing_rules(source: Source, strong: Accuracy | None = None, air: str | None
     rows = source.rows(sql)
     firings = [firing for firing in firings if firing in rows["firing"]]
     if len(firings) < 2:
-        raise NothingToDraw("The run has one firing rule. Sweep several to compare them.")
+        raise NothingToDraw("The run has not yet solved this slice under a second firing rule.")
     views = {"Who is most likely to win": maps.Colouring(WINNERS, "likeliest")}
     scale = None
     if cube.air == "allowed":

@@ -11,6 +11,7 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -35,14 +36,19 @@ class Axis:
     high: float
     step: float | None
     """The width of a cell, or None where each value is its own."""
+    values: float
+    """Roughly how many different ones the run has."""
+
+    def cells_up_to(self, top: float) -> float:
+        return 1 + max(0, min(top, self.high) - self.low) / self.step if self.step else self.values
 
     @property
     def cell(self) -> str:
         """SQL for a row's cell, which goes by its upper edge."""
         if self.step is None:
             return self.name
-        step = literal(self.step)
-        return f"ceil(round({self.name} / {step}, 6)) * {step}"
+        step, places = literal(self.step), 1 - math.floor(math.log10(self.step))
+        return f"round(ceil(round({self.name} / {step}, 6)) * {step}, {places})"
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -86,6 +92,16 @@ class Cube:
     def words(self) -> str:
         return f"{FIRINGS[self.firing].capitalize()}, air {self.air}."
 
+    @cached_property
+    def surplus(self) -> int:
+        """One row in so many still fills every cell, and spares sorting the rest."""
+        if not (self.weak.step or self.middle.step):
+            return 1
+        return min(
+            int(p.points / self.weak.cells_up_to(p.high) / self.middle.cells_up_to(p.high) / 40)
+            for p in self.slices
+        )
+
     def choose(self, strong: Accuracy | Sequence[Accuracy] | None, most: int) -> list[Slice]:
         """The slices that a user asks for, or else some of the well-filled ones."""
         if strong is not None:
@@ -102,12 +118,12 @@ class Cube:
         return others[-1] if others and last.low == 1 else last
 
     def thinned(self, most: int) -> list[Slice]:
-        """About so many: the fullest slice, or else the last, of each round stretch."""
+        """About so many: one from each round stretch of accuracies."""
         if len(self.slices) <= most:
             return list(self.slices)
         step = round_step((self.strong.high - self.strong.low) / most)
         stretches = itertools.groupby(self.slices, lambda p: math.ceil(round(p.high / step, 6)))
-        return [max(pieces, key=lambda p: (p.points, p.high)) for _, pieces in stretches]
+        return [_last_full(list(pieces)) for _, pieces in stretches]
 
     def select(
         self, columns: str, slices: Sequence[Slice], by: str = "", rules: str = "", only: str = ""
@@ -119,7 +135,8 @@ class Cube:
         conditions = [
             rules or equal(firing=self.firing, air=self.air),
             *filter(None, [only]),
-            one_of("strong_cell", [piece.high for piece in slices]),
+            self._within(slices),
+            *([f"hash(weak, middle) % {self.surplus} = 0"] if self.surplus > 1 else []),
         ]
         # Seatings that a map does not tell apart give way to the one where the weakest opens.
         order = ["lineup DESC", *(f"{axis.name} DESC" for axis in axes if axis.step)]
@@ -143,6 +160,12 @@ class Cube:
             notes.append(f"Thinned to one point for each {listing(steps)} accuracy.")
         return notes
 
+    def _within(self, slices: Sequence[Slice]) -> str:
+        if not self.scattered:
+            return one_of("strong", [piece.high for piece in slices])
+        bands = (f"strong BETWEEN {literal(p.low)} AND {literal(p.high)}" for p in slices)
+        return f"({' OR '.join(bands)})"
+
     def _slice_at(self, strong: float) -> Slice:
         nearest = min(self.slices, key=lambda p: max(p.low - strong, strong - p.high, 0))
         if not nearest.low - 1e-9 <= strong <= nearest.high + 1e-9:
@@ -151,6 +174,11 @@ class Cube:
                 f"The nearest is {nearest.high}."
             )
         return nearest
+
+
+def _last_full(slices: Sequence[Slice]) -> Slice:
+    enough = 0.8 * max(piece.points for piece in slices)
+    return next(piece for piece in reversed(slices) if piece.points >= enough)
 
 
 def turns(lineup: str) -> str:
@@ -185,20 +213,26 @@ def _survey(source: Source, firing: str, air: str, cells: int) -> Cube:
     points, (low, high, values) = facts["points"], facts["strong"]
     # The counts of values are estimates, good to about a third.
     scattered = values > 100_000 or values > max(8, 0.6 * points)
-    bands = 20 if points > 20_000 else 10 if points > 2_000 else 4
-    strong = Axis("strong", low, high, round_step((high - low) / bands) if scattered else None)
+    bands = 4 if points < 2_000 else 10 if points < 20_000 else np.clip(points / 20_000, 20, 1_000)
+    step = round_step((high - low) / bands) if scattered else None
+    strong = Axis("strong", low, high, step, values)
     counts = source.records(
         f"SELECT {strong.cell} AS high, count(*) AS points FROM truel "
         f"WHERE {equal(firing=firing, air=air)} GROUP BY ALL ORDER BY high"
     )
-    slices = [Slice(max(0, r["high"] - (strong.step or 0)), r["high"], r["points"]) for r in counts]
-    weak, middle = (_axis(name, *facts[name], cells) for name in ("weak", "middle"))
+    slices = [
+        Slice(max(0, round(r["high"] - step, 15)) if step else r["high"], r["high"], r["points"])
+        for r in counts
+    ]
+    weak, middle = (_axis(name, facts[name], cells) for name in ("weak", "middle"))
     lineups = sorted(facts["lineups"], key=lambda lineup: (lineup.index("W"), lineup.index("M")))
     return Cube(firing, air, weak, middle, strong, lineups, slices)
 
 
-def _axis(name: str, low: float, high: float, values: float, cells: int) -> Axis:
-    return Axis(name, low, high, round_step((high - low) / cells) if values > 1.5 * cells else None)
+def _axis(name: str, facts: Sequence[float], cells: int) -> Axis:
+    low, high, values = facts
+    step = round_step((high - low) / cells) if values > 1.5 * cells else None
+    return Axis(name, low, high, step, values)
 
 
 def round_step(least: float) -> float:

@@ -105,11 +105,12 @@ def _paint(rows: Rows, cycle: str, axes: Any) -> None:
         axes.plot(*([maps.CLASSIC[name]] for name in ("middle", "strong", "weak")), **maps.STAR)
     ticks = [0, 0.5, 1]
     axes.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, 1), zlabel=maps.WEAKEST)
-    axes.view_init(elev=24, azim=-68)
+    axes.view_init(elev=30, azim=-79)
     axes.set_box_aspect((1, 1, 0.85), zoom=0.98)
     axes.tick_params(pad=0)
     for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
         axis.set_ticks(ticks, map("{:g}".format, ticks))
         axis.set_pane_color("#f4f6f8")
         axis.labelpad = -2
+    axes.yaxis.labelpad = 6
     axes.grid(False)

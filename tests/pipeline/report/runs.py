@@ -28,6 +28,8 @@ CONFIGS = {
     "a slice": {"truel": {"accuracy": axis(0.02, 1, 0.02), "x3": 1}},
     "a close-up": {"truel": {"x1": axis(0.1, 0.11, 2e-5), "x2": axis(0.35, 0.37, 4e-5), "x3": 1}},
     "uneven axes": {"truel": {"x1": axis(0, 1, 0.02), "x2": [0.1, 0.15, "2/3"], "x3": [0.9, 1]}},
+    "a line": {"truel": {"x1": 0.2, "x2": 0.3, "x3": axis(0, 1, 0.001), "air": BOTH_AIRS}},
+    "tiny accuracies": {"truel": {"accuracy": [1e-12, 2e-12, 5e-12, 1e-11]}},
     "sobol": {
         "truel": {"sample": {"method": "sobol", "points": 8192, "seed": 1}, "air": BOTH_AIRS}
     },

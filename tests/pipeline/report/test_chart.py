@@ -2,11 +2,13 @@
 
 import contextlib
 import itertools
+from pathlib import Path
 
 import pytest
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.text import Text
 
+import pipeline
 from pipeline.report import page
 from pipeline.report.chart import Chart, Panel, draw
 from pipeline.report.contents import CHAPTERS
@@ -22,6 +24,8 @@ FIGURES = {
     "a slice": MAPS,
     "a close-up": MAPS,
     "uneven axes": MAPS,
+    "a line": MAPS | {"forbidding-cost"},
+    "tiny accuracies": MAPS,
     "sobol": MAPS | {"forbidding-cost"},
     "one lineup, air forbidden": {"frontier-surface", "winner-map"},
     "random firing": MAPS,
@@ -83,6 +87,16 @@ def test_figures_are_whole(run_of, run, narrow, monkeypatch):
         for fault in faults(draw(chart, narrow), monkeypatch)
     ]
     assert found == []
+
+
+def test_a_partial_run_gets_the_figures_of_its_finished_rules(sweep):
+    out = Path(sweep({"truel": CONFIGS["everything"]["truel"] | {"accuracy": [0.5, 1]}}).out)
+    for rules in ("firing=fixed/air=allowed", "firing=random/air=forbidden"):
+        (out / "truel" / rules / "part-00000.parquet").unlink()
+    with pytest.warns(pipeline.PartialRunWarning):
+        charts = charts_of(pipeline.open_results(out))
+    assert charts["air-map"].subtitle.startswith("Random order")
+    assert "firing-rules" in charts
 
 
 def test_a_spoilt_figure_is_found_out(monkeypatch):

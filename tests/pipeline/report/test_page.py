@@ -92,7 +92,9 @@ def test_the_slider_and_the_choice_change_the_map_and_a_point_shows_its_row(visi
             (3, "simultaneous", "WSM", 12, 0.4, 0.25),
         ]:
             page.select_option("#air-view", index=view)
-            page.locator("#air-strong").fill(str(step))
+            slider = page.locator("#air-strong")
+            slider.fill(str(int(slider.get_attribute("max")) - 20 + step))
+            expect(page.locator("#air-strong-value")).to_have_text(f"{step / 20:g}")
             (row,) = (
                 run_of("everything")
                 .sql(

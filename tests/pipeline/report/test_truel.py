@@ -12,6 +12,7 @@ from pipeline import report
 from pipeline.report import palette
 from pipeline.report.source import Source, literal
 from pipeline.report.truel import charts, explorer, surface
+from pipeline.report.truel.cube import find
 from pipeline.report.truel.headlines import air_area, air_volume, headlines
 from solvers import truel
 from solvers.errors import InputError
@@ -181,6 +182,14 @@ def test_a_thinned_map_holds_real_rows_and_says_so(run_of, run):
         assert 100 < len(found) <= 101**2
         assert found.win2.tolist() == held["win2"].tolist()
     assert "Thinned" in " ".join(charts.air_map(Source(run_of(run))).notes)
+
+
+def test_sampling_a_crowded_slice_leaves_no_cell_empty(run_of):
+    source = Source(run_of("a close-up"))
+    cube = find(source, "fixed", "allowed", cells=20)
+    assert cube.surplus > 10
+    rows = source.rows(cube.select("air_gain", cube.slices))
+    assert ((rows["weak_cell"] > 0.1) & (rows["middle_cell"] > 0.35)).sum() == 20 * 20
 
 
 def test_a_map_that_shows_everything_claims_no_thinning(run_of):
