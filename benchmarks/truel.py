@@ -18,7 +18,7 @@ from pipeline.sweeps import TABLES
 
 CORES = 2
 _GB = 1e9
-_TABLES_HELD = 8
+_TABLES_HELD = 16
 
 
 def measure(quick: bool) -> Iterator[Row]:

@@ -75,7 +75,8 @@ class _PointsPartition(ABC):
 
 class TruelPartition(_PointsPartition):
     table = TRUEL
-    points_a_part = 2**21
+    # Larger blocks outgrow what the allocators keep for reuse, and fault in fresh pages each time.
+    points_a_part = 2**20
 
     def rows(self, part: int) -> pa.Table:
         return truel_rows(self._block(part), self.rules)
