@@ -1,6 +1,7 @@
 """The `gamesweep` command, and its exit codes: 0 done, 1 failed, 2 bad input, 130 interrupted."""
 
 import contextlib
+import gc
 import importlib
 import logging
 import os
@@ -56,6 +57,8 @@ def main() -> NoReturn:
     warnings.showwarning = lambda message, *where: print(f"Warning: {message}", file=sys.stderr)
     # Dask would repeat each failure, with tracebacks, around the one message that explains it.
     logging.disable()
+    # At the usual threshold, a tenth of a short run goes on searching the libraries for garbage.
+    gc.set_threshold(50_000)
     _catch_signals()
     code = exit_code(sys.argv[1:])
     if "distributed" in sys.modules:

@@ -77,6 +77,9 @@ class Dispatcher:
                     upcoming = next(parts, None)
                 else:
                     self._collect()
+        except Exception:
+            self._watch.look()  # a lost scheduler or an unfit worker is the better explanation
+            raise
         finally:
             for part in self._active:
                 self._withdraw(part)
@@ -164,7 +167,6 @@ class Dispatcher:
             self._advance(part)
 
     def _recover(self, part: Part, task: Task, future: Future) -> None:
-        self._watch.look()  # a lost scheduler or an unfit worker is the better explanation
         if future.status == "cancelled":
             raise RunError(f"The scheduler was lost, or cancelled the run's tasks.\n{RESUME}")
         error = future.exception()

@@ -68,16 +68,16 @@ class Forecast:
         room = LARGEST if self.free_disk is None else self.free_disk
         # A small sweep is not refused on the strength of an estimate: it is quickly tried.
         if self.disk + self.checkpoint_disk > max(room, 10**8):
-            found.append(f"more disk than the {units.size(room)} that there is")
+            found.append(f"more disk than the {units.size(room)} at hand")
         if self.free_memory is not None and self.memory > self.free_memory:
-            found.append(f"more memory than the {units.size(self.free_memory)} that there is")
+            found.append(f"more memory than the {units.size(self.free_memory)} at hand")
         if self.seconds > LONGEST:
             found.append(f"more time than {units.duration(LONGEST)}")
         return found
 
     def verdict(self) -> str:
         return (
-            f"This sweep cannot fit: it needs {', and '.join(self.obstacles())}. "
+            f"This sweep cannot fit: it needs {' and '.join(self.obstacles())}. "
             "Make it smaller, or start it anyway with --force."
         )
 

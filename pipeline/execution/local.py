@@ -61,7 +61,6 @@ class ThisMachine(Venue):
             n_workers=1,
             threads_per_worker=self.cores,
             memory_limit=0,
-            worker_dashboard_address=f"{LOOPBACK}:0",
         ) as (client, dashboard):
             yield Cluster(client, dashboard, in_process=True)
 

@@ -35,6 +35,8 @@ class Watch:
             return
         self._cluster.tend()
         threads = self._ask_scheduler(self._cluster.client.nthreads)
+        if self.terms and self._fit is None:
+            self._examine_scheduler()
         present = set(threads)
         if self.terms and (newcomers := present - (self._fit or set())):
             present -= self._examine(sorted(newcomers), self.terms)
@@ -51,6 +53,15 @@ class Watch:
         except OSError:
             pass
         raise RunError(f"The connection to the scheduler was lost.\n{RESUME}")
+
+    def _examine_scheduler(self) -> None:
+        """It runs no task, but it unpickles the function that every task calls."""
+        run = self._cluster.client.run_on_scheduler
+        try:
+            self._ask_scheduler(run, worker.digest, "")
+        except (ImportError, AttributeError) as error:
+            reason = f"The scheduler cannot import this gamesweep ({error}). Install it there."
+            raise RunError(reason) from None
 
     def _examine(self, addresses: Sequence[str], terms: worker.Terms) -> set[str]:
         """Refuse a worker that is unfit. Returns those that did not answer, as they had left."""

@@ -22,7 +22,7 @@ def out(tmp_path):
 @pytest.fixture
 def client():
     options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
-    options |= {"worker_dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    options |= {"scheduler_kwargs": {"dashboard": False}}
     with LocalCluster(n_workers=2, threads_per_worker=1, processes=False, **options) as cluster:  # noqa: SIM117
         with Client(cluster, set_as_default=False) as client:
             yield client

@@ -175,3 +175,27 @@ def test_a_scheduler_that_is_not_there_ends_the_run_clearly(out, cli, toy_config
         outcome = cli("run", toy_config(), "--out", out, "--scheduler", address)
     assert outcome.code == 1
     assert f"Cannot reach the scheduler at {address}" in outcome.err
+
+
+WITHOUT_GAMESWEEP = ("--preload", "import sys; sys.modules['pipeline'] = None")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("late", [False, True])
+def test_a_worker_without_gamesweep_is_named(processes, scheduler, run, toy_config, desk, late):
+    config = toy_config(parts=20)
+    if late:
+        processes.worker(scheduler)
+        desk.order("hold", "1-0-top")
+        client = run(config)
+        wait_until(desk.calls)
+    processes.worker(scheduler, *WITHOUT_GAMESWEEP)
+    assert "cannot import this gamesweep" in (client if late else run(config)).ends_with(1)
+
+
+@pytest.mark.slow
+def test_a_scheduler_without_gamesweep_is_named(out, processes, toy_config):
+    scheduler = processes.scheduler(*WITHOUT_GAMESWEEP)
+    processes.worker(scheduler)
+    with pytest.raises(pipeline.RunError, match="scheduler cannot import this gamesweep"):
+        pipeline.run(toy_config(), out, scheduler=scheduler.address)
