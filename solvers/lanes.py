@@ -19,7 +19,6 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 8
@@ -88,6 +87,8 @@ def _define(function: Any, takes: tuple[Any, ...], gives: Any, emit: Callable[..
                 return _spread(builder, context.cast(builder, value, given, types.float64))
             return value
 
+        # Loops over a few cards only lose by being unrolled, in speed and in time to compile.
+        builder.function.attributes.add("optsize")
         return emit(builder, *map(convert, values, signature.args, takes))
 
     type_callable(function)(lambda context: typer)
@@ -144,18 +145,18 @@ def anywhere(builder: Any, mask: Any) -> Any:
     return builder.icmp_unsigned("!=", bits, bits.type(0))
 
 
-@_in_kernels(types.Array, _lanes, gives=_lanes)
-def gather(builder: Any, array: Any, index: Any) -> Any:
-    """Each lane's entry of a flat array of fewer than 2**31 floats."""
-    indices = builder.fptosi(index, _INDICES)
-    addresses = builder.gep(array.data, [_INT32(0)])
-    addresses.indices = [indices]  # LLVM takes a vector here, but llvmlite's check does not.
-    addresses.type = ir.VectorType(array.data.type, LANES)
-    kind = ir.FunctionType(_FLOATS, [addresses.type, _INT32, _TRUTHS, _FLOATS])
-    name = f"llvm.masked.gather.v{LANES}f64.v{LANES}p0"
-    function = cgutils.get_or_insert_function(builder.module, kind, name)
-    everywhere = ir.Constant(_TRUTHS, [1] * LANES)
-    return builder.call(function, [addresses, _INT32(8), everywhere, ir.Constant(_FLOATS, None)])
+@_in_kernels(types.Integer, gives=_lanes)
+def counting_from(builder: Any, first: Any) -> Any:
+    """A whole number in the first lane, and one more in each lane after it."""
+    start = _spread(builder, builder.sitofp(first, ir.DoubleType()))
+    return builder.fadd(start, _FLOATS([float(lane) for lane in range(LANES)]))
+
+
+@_in_kernels(types.Array, types.Integer, gives=_lanes)
+def load(builder: Any, array: Any, start: Any) -> Any:
+    """Neighbouring floats of a flat array, one for each lane. Nothing checks that they exist."""
+    first = builder.gep(array.data, [start], inbounds=True)
+    return builder.load(builder.bitcast(first, _FLOATS.as_pointer()), align=8)
 
 
 @_in_kernels(types.Array, gives=_grid)

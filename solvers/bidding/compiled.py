@@ -9,20 +9,22 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from solvers.bidding.kernel import add_up_values, scratch_for
+from solvers.bidding.kernel import add_up_values
 from solvers.bidding.layers import Prizes, Problem
-from solvers.bidding.patterns import hands
-from solvers.bidding.rules import Position
-from solvers.bidding.states import LINK, Links
+from solvers.bidding.links import Branch, join, links_of, starts
+from solvers.bidding.patterns import GROUPS, hands
+from solvers.bidding.rules import Position, without
+from solvers.bidding.states import States, state_space
 from solvers.bidding.values import Solved, Values, rounding
+from solvers.lanes import LANES
 from solvers.matrix.certified import solve_many
 
 Layer = Mapping[Prizes, Solved]
 
-_LINKS_PER_CALL = 256
-"""Enough to fill the lanes, and few enough that what they read stays in the cache."""
-_GAMES_PER_CALL = 200_000
-"""Enough that the call itself costs nothing."""
+_LINKS_PER_CALL = 64
+"""Enough to fill the lanes, and few enough that the payoffs of their moves stay in the cache."""
+_GAMES_PER_CALL = 100_000
+"""Enough that the call itself costs little."""
 
 
 def solve(problem: Problem, below: Layer | None = None) -> Values:
@@ -39,10 +41,11 @@ def solve(problem: Problem, below: Layer | None = None) -> Values:
 
 def solve_layers(problem: Problem, top: int) -> Layer:
     """The layer with `top` cards left."""
-    states = Values(problem, {}).space.states(())
-    ends = np.zeros((1, states.width))
-    ends[0, : len(states.lowest)] = np.sign(states.lowest.imag)
-    layer: Layer = {(): Solved(ends, 0.0)}
+    ends = [state_space(problem).states((), group) for group in GROUPS]
+    tables = [
+        np.append(np.sign(end.lowest.imag), np.zeros(2 * len(end.pots)))[None] for end in ends
+    ]
+    layer: Layer = {(): Solved(tables, 0.0)}
     for left in range(1, top + 1):
         layer = solve_sets(problem, problem.prize_sets(left), layer)
     return layer
@@ -51,83 +54,70 @@ def solve_layers(problem: Problem, top: int) -> Layer:
 def solve_sets(problem: Problem, sets: Sequence[Prizes], below: Layer) -> Layer:
     """Solve some prize sets of one layer, given the sets that they need."""
     known = Values(problem, below)
-    solved: dict[Prizes, Solved] = {}
-    for batch in _batches(known, sets):
-        solved.update(_solve_batch(known, batch))
-    return solved
+    tables, gaps = zip(*(_solve_group(known, sets, group) for group in GROUPS), strict=True)
+    inherited = max(below[rest].error for prizes in sets for rest in problem.sets_below(prizes))
+    error = inherited + max(gaps) + rounding(problem)
+    return {prizes: Solved(each, error) for prizes, *each in zip(sets, *tables, strict=True)}
 
 
-def _batches(known: Values, sets: Sequence[Prizes]) -> Iterator[Sequence[Prizes]]:
-    patterns = len(known.patterns[len(sets[0])].codes)
-    links = len(known.problem.rules.upcards(sets[0])) * known.space.states(sets[0]).width
-    size = -(-max(_LINKS_PER_CALL, _GAMES_PER_CALL // patterns) // links)
-    return (sets[start : start + size] for start in range(0, len(sets), size))
-
-
-def _solve_batch(known: Values, sets: Sequence[Prizes]) -> Layer:
-    problem, left = known.problem, len(sets[0])
-    patterns = known.patterns[left]
-    below = {rest: known.solved[rest] for prizes in sets for rest in problem.sets_below(prizes)}
-    sources = np.concatenate([solved.values for solved in below.values()], axis=None)
-    if len(sources) >= 2**31:
-        raise MemoryError(f"the prize sets below {sets[0]} hold more than 2**31 values")
-    source_at = dict(zip(below, _starts([s.values.size for s in below.values()]), strict=False))
-    states = [known.space.states(prizes) for prizes in sets]
-    target_at = _starts([len(patterns.codes) * each.width for each in states])
-    totals = np.zeros(target_at[-1])
-    tables = [
-        totals[a:b].reshape(len(patterns.codes), -1) for a, b in itertools.pairwise(target_at)
+def _solve_group(
+    known: Values, sets: Sequence[Prizes], group: int
+) -> tuple[list[np.ndarray], float]:
+    """Each set's table for one group of patterns, and the worst gap."""
+    patterns, upcards = known.patterns[len(sets[0])][group], known.problem.rules.upcards
+    if not len(patterns.codes):
+        return [np.empty((0, 0))] * len(sets), 0.0
+    states = [known.space.states(prizes, group) for prizes in sets]
+    totals, tables, targets = _blank_tables(len(patterns.codes), states)
+    branches = [
+        Branch(
+            links_of(known.space, prizes, prize, group),
+            known.solved[without(prizes, prize)].tables,
+            target,
+        )
+        for prizes, target in zip(sets, targets, strict=False)
+        for prize in upcards(prizes)
     ]
+    batches = _batches(branches, len(patterns.codes))
+    gaps = [add_up_values(patterns, *join(batch), totals) for batch in batches]
+    if (count := len(upcards(sets[0]))) > 1:
+        for table, each in zip(tables, states, strict=True):
+            table[:, : len(each.lowest)] /= count
+    if np.isnan(totals).any():
+        gaps += [_mend(known, group, *pair) for pair in zip(sets, tables, strict=True)]
+    return tables, max(gaps)
+
+
+def _blank_tables(
+    rows: int, states: list[States]
+) -> tuple[np.ndarray, list[np.ndarray], list[int]]:
+    """One array for the kernel to add to, the tables that lie in it, and where each starts."""
+    edges = starts([rows * each.width for each in states]).tolist()
+    totals = np.zeros(edges[-1])
+    tables = [totals[start:stop].reshape(rows, -1) for start, stop in itertools.pairwise(edges)]
     for table, each in zip(tables, states, strict=True):
         if len(each.pots):
             table[:, len(each.lowest) :: 2], table[:, len(each.lowest) + 1 :: 2] = np.inf, -np.inf
-
-    links = _join_links(known, sets, source_at, target_at)
-    gap = add_up_values(patterns, links, sources, totals, scratch_for(left, links))
-
-    if (upcards := len(problem.rules.upcards(sets[0]))) > 1:
-        for table, each in zip(tables, states, strict=True):
-            table[:, : len(each.lowest)] /= upcards
-    if np.isnan(totals).any():
-        gap = max(gap, *(_mend(known, *pair) for pair in zip(sets, tables, strict=True)))
-    error = max(solved.error for solved in below.values()) + gap + rounding(problem)
-    return {prizes: Solved(table, error) for prizes, table in zip(sets, tables, strict=True)}
+    return totals, tables, edges
 
 
-def _starts(sizes: list[int]) -> list[int]:
-    return list(itertools.accumulate(sizes, initial=0))
+def _batches(branches: list[Branch], patterns: int) -> Iterator[list[Branch]]:
+    enough = max(_LINKS_PER_CALL, min(_GAMES_PER_CALL // patterns, 4096) // LANES * LANES)
+    batch, links = [], 0
+    for branch in branches:
+        batch.append(branch)
+        links += len(branch.links.values)
+        if links >= enough or branch is branches[-1]:
+            yield batch
+            batch, links = [], 0
 
 
-def _join_links(
-    known: Values, sets: Sequence[Prizes], source_at: dict[Prizes, int], target_at: list[int]
-) -> Links:
-    """The links of several sets as one list, pointing into the sets' values laid end to end."""
-    problem = known.problem
-    parts, sources, targets = [], [], []
-    for prizes, target in zip(sets, target_at, strict=False):
-        for prize, rest in zip(
-            problem.rules.upcards(prizes), problem.sets_below(prizes), strict=True
-        ):
-            parts.append(known.space.links(prizes, prize))
-            sources.append(source_at[rest])
-            targets.append(target)
-    joined = []
-    for kind in zip(*parts, strict=True):
-        counts = [len(links) for links in kind]
-        links = np.frombuffer(bytearray().join(links.tobytes() for links in kind), LINK)
-        links["source"] += np.repeat(sources, counts)[:, None]
-        links["target"] += np.repeat(targets, counts)
-        links["window"] += np.repeat(_starts([len(part.floors) for part in parts])[:-1], counts)
-        joined.append(links)
-    return Links(*joined)
-
-
-def _mend(known: Values, prizes: Prizes, table: np.ndarray) -> float:
+def _mend(known: Values, group: int, prizes: Prizes, table: np.ndarray) -> float:
     """Solve again, with the fallbacks, what the kernel could not prove. Gives the worst gap."""
     worst_gap = 0.0
     for pattern, column in np.argwhere(np.isnan(table)):
-        mine, theirs = hands(int(known.patterns[len(prizes)].codes[pattern]))
-        state = known.space.states(prizes).lowest[column]
+        mine, theirs = hands(int(known.patterns[len(prizes)][group].codes[pattern]))
+        state = known.space.states(prizes, group).lowest[column]
         position = Position(mine, theirs, prizes, int(state.imag), int(state.real))
         upcards = known.problem.rules.upcards(prizes)
         games = solve_many(np.array([known.payoffs(position, prize) for prize in upcards]))

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from solvers.bidding.layers import Problem
 from solvers.bidding.rules import Objective, Ties
 
-_SECONDS_PER_CELL = 3.5e-9
+_SECONDS_PER_CELL = 3e-9
 """For a game of k cards a side, times k * k."""
-_OPEN_SHARE = 0.45
+_OPEN_SHARE = 0.5
 """For `win`: the cost of the average lead, given that those outside the window cost nothing."""
-_SECONDS_PER_BRANCH = 1.5e-5
+_SECONDS_PER_BRANCH = 3e-5
 """Python's share, for a prize set with a prize turned up."""
 _MOST_CARDS = 60
 """Larger games are costed as this one, which is hopeless enough and overflows no float."""
@@ -68,13 +68,16 @@ def layer_costs(problem: Problem, free: int = 0) -> list[LayerCost]:
         sets, upcards = float(subsets[left]), left
         if problem.rules.face_up:
             sets, upcards = _count_suffixes(problem, left, min(free, cards)), min(left, 1)
-        patterns = _count_patterns(cards, common, left)
-        states = _count_states(problem, deck, left)
-        links = states * _OPEN_SHARE if problem.rules.objective is Objective.WIN else states
-        games = patterns * max(sets * upcards * links, 8)  # Fewer than eight leave lanes idle.
+        groups = _count_patterns(cards, common, left)
+        cells = sum(
+            patterns * _count_states(problem, deck, left, tied)
+            for tied, patterns in enumerate(groups)
+        )
+        open_cells = cells * _OPEN_SHARE if problem.rules.objective is Objective.WIN else cells
+        games = max(sets * upcards * open_cells, 8 * sum(groups))  # Fewer leave lanes idle.
         seconds = games * left**2 * _SECONDS_PER_CELL + sets * upcards * _SECONDS_PER_BRANCH
-        size = int(sets * (8 * patterns * states + 300))
-        layers.append(LayerCost(sets, seconds, size, patterns * left**2))
+        size = int(sets * (8 * cells + 500))
+        layers.append(LayerCost(sets, seconds, size, sum(groups) * left**2))
     return layers
 
 
@@ -93,31 +96,32 @@ def _count_suffixes(problem: Problem, left: int, free: int) -> float:
     return float(min(len(problem.decks), math.perm(fixed, left)))
 
 
-def _count_patterns(cards: int, common: int, left: int) -> float:
-    """Arrangements of `both` shared cards among the cards held alone, halved by mirroring."""
-    fewest = max(2 * left - (2 * cards - common), 0)
-    arrangements = sum(
-        math.comb(2 * left - both, both) * math.comb(2 * (left - both), left - both)
-        for both in range(fewest, min(left, common) + 1)
-    )
-    return float(min((arrangements + 1) // 2, math.comb(cards, left) ** 2))
+def _count_patterns(cards: int, common: int, left: int) -> tuple[float, float]:
+    """Untied and other patterns: shared cards among those held alone, halved by mirroring."""
+    distinct = 2 * cards - common
+    groups = [0, 0]
+    for both in range(max(2 * left - distinct, 0), min(left, common) + 1):
+        ways = math.comb(2 * left - both, both) * math.comb(2 * (left - both), left - both)
+        groups[2 * left - both < distinct] += ways
+    share = min(0.5, math.comb(cards, left) ** 2 / max(sum(groups), 1))
+    return float(math.ceil(groups[0] * share)), float(math.ceil(groups[1] * share))
 
 
-def _count_states(problem: Problem, deck: list[int], left: int) -> float:
-    """The columns of an average prize set."""
+def _count_states(problem: Problem, deck: list[int], left: int, tied: int) -> float:
+    """The columns of an average prize set, fitted to the decks 1..N."""
     played = len(deck) - left
     unit = math.gcd(*deck, *problem.leads, problem.pot) or 1
     mean = sum(map(abs, deck)) / max(len(deck), 1) / unit
-    pots = min(2.0**played, 0.85 * played * mean + 1) if problem.rules.ties is Ties.CARRY else 1
+    carried = tied and problem.rules.ties is Ties.CARRY
+    pots = min(2.0**played, played * mean + 1) if carried else 1
     if problem.rules.objective is Objective.POINTS:
         return pots
     starts = len({*problem.leads, *(-lead for lead in problem.leads)})
-    head_start = max(map(abs, problem.leads)) / unit
-    reachable = min(
-        starts * 3.0**played,
-        starts * (1.7 * played * mean + 1),
-        1.7 * played * mean + 2 * head_start + 1,
-    )
-    if pots > 1:  # A prize in the pot is not in the lead, and carried ties fix the lead's parity.
-        reachable = max(reachable / 3.5, 1)
-    return pots * (min(reachable, 1.9 * left * mean + 3, 2 * 3.0**left + 1) + 2)
+    span = 2 * played * mean + 1
+    widest = span + 2 * max(map(abs, problem.leads)) / unit
+    if tied and not carried:
+        reachable = min(starts * 3.0**played, starts * span, widest)
+    else:  # Without discarded ties, leads go in steps of two. A prize in the pot is not in them.
+        reachable = min(starts * min(2.0**played, span / 2), widest) / (2 if carried else 1)
+    distinct = min(2 * left * mean + 3, 2 * 3.0**left + 1) / (1 if tied else 2)
+    return pots * (max(min(reachable, distinct), 1) + 2)

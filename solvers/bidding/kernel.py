@@ -1,151 +1,166 @@
 """The layer kernel: the values of some prize sets, from those of the sets with one prize fewer.
 
-Each hand pattern meets each *link* (see `states.py`) in one matrix game. The games of a pattern
-have one shape, so they are solved eight at a time, a link to a lane.
+Each hand pattern meets each *link* (see `links.py`) in one matrix game. The games of a pattern
+have one shape, so they are solved eight at a time, a link to a lane. What each move pays under each
+link is tabulated first, so that eight neighbouring links' payoffs are one load.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from solvers.bidding.patterns import OUTCOMES, SIDES, TURNS, Patterns
-from solvers.bidding.states import Links
+from solvers.bidding.links import Links
+from solvers.bidding.patterns import NEXT_GROUPS, OUTCOMES, SIDES, Patterns
 from solvers.jit import helper, kernel
-from solvers.lanes import LANES, Grid, allocate, gather, grid
+from solvers.lanes import LANES, Grid, Lanes, counting_from, larger, load, spread, where
 from solvers.matrix.kernel import Games, games_in, maximin, minimax, reserve, solve_lanes
 
-_WIDTH, _STAKE = TURNS, TURNS + 1
 
-
-class Scratch(NamedTuple):
+class _Scratch(NamedTuple):
     games: np.ndarray
-    lanes: np.ndarray
-    """The eight links at hand: their sources by turn, then their width and their stake."""
-    floors: np.ndarray
-    ceilings: np.ndarray
+    pays: np.ndarray
+    """By move and link, bounds last, with a margin at both ends for loads that overshoot."""
+    bounds: np.ndarray
     open_links: np.ndarray
 
 
 class _Pattern(NamedTuple):
-    number: int
+    number: np.uint64
     rows: int
     columns: int
-    next_pattern: np.ndarray
-    turn: np.ndarray
+    moves: np.ndarray
+    pays: np.ndarray
+    links: int
+    """The length of a move's row in `pays`."""
 
 
-def scratch_for(cards: int, links: Links) -> Scratch:
-    floors, ceilings = np.empty((2, len(links.floors) + LANES))
-    open_links = np.arange(len(links.values))
-    return Scratch(reserve(cards), allocate(1, TURNS + 2), floors, ceilings, open_links)
-
-
-@kernel
-def add_up_values(
-    patterns: Patterns, links: Links, below: np.ndarray, totals: np.ndarray, scratch: Scratch
-) -> float:
+def add_up_values(patterns: Patterns, links: Links, below: np.ndarray, totals: np.ndarray) -> float:
     """Add each link's value to its target, or NaN if it is unproved. Gives the worst gap.
 
     A floor is lowered and a ceiling raised instead, so they must start at inf and -inf.
     """
-    games = games_in(scratch.games)
-    worst_gap, move = 0.0, 0
+    scratch = _Scratch(
+        games=reserve(max(patterns.rows.max(), patterns.columns.max())),
+        pays=np.empty(len(patterns.turn) * sum(map(len, links)) + 2 * LANES),
+        bounds=np.empty(len(links.bounds)),
+        open_links=np.arange(len(links.values)),
+    )
+    return _add_up_values(patterns, links, below, totals, scratch)
+
+
+@kernel
+def _add_up_values(
+    patterns: Patterns, links: Links, below: np.ndarray, totals: np.ndarray, scratch: _Scratch
+) -> float:
+    games, pays = games_in(scratch.games), scratch.pays[LANES:]
+    width = len(links.values) + len(links.bounds)
+    _tabulate(patterns, links.values, below, pays, width)
+    _tabulate(patterns, links.bounds, below, pays[len(links.values) :], width)
+    gaps, first_pair = spread(0), 0
     for number in range(len(patterns.codes)):
         rows, columns = patterns.rows[number], patterns.columns[number]
-        pattern = _Pattern(
-            number, rows, columns, patterns.next_pattern[move:], patterns.turn[move:]
-        )
-        move += rows * columns
-        count = len(links.values)
-        if len(links.floors):
-            _find_windows(games, pattern, links, below, totals, scratch)
-            count = _settle_outside_windows(pattern, links.values, totals, scratch)
-        for start in range(0, count, LANES):
-            for lane in range(LANES):
-                link = links.values[scratch.open_links[min(start + lane, count - 1)]]
-                _take_up(link, scratch.lanes, lane)
-            _fill(games.payoffs, pattern, scratch.lanes, below)
-            value, gap = solve_lanes(games, rows, columns)
-            for lane in range(min(LANES, count - start)):
-                link = links.values[scratch.open_links[start + lane]]
-                totals[_target(link, pattern)] += value[lane]
-                worst_gap = max(worst_gap, gap[lane])
+        moves = patterns.moves[first_pair:]
+        pattern = _Pattern(np.uint64(number), rows, columns, moves, pays, width)
+        gaps = larger(gaps, _solve_pattern(games, pattern, links, totals, scratch))
+        first_pair += rows * columns
+    worst_gap = 0.0
+    for lane in range(LANES):
+        worst_gap = max(worst_gap, gaps[lane])
     return worst_gap
 
 
 @helper
+def _tabulate(
+    patterns: Patterns, links: np.ndarray, below: np.ndarray, pays: np.ndarray, width: int
+) -> None:
+    """What each move pays under each link: the next position's value, and the stake won or lost."""
+    for move in range(len(patterns.turn)):
+        turn, next_pattern = np.uint64(patterns.turn[move]), np.uint64(patterns.next_pattern[move])
+        side, outcome = float(SIDES[turn]), float(OUTCOMES[turn])
+        group, row = np.uint64(NEXT_GROUPS[turn]), pays[move * width :]
+        for index in range(len(links)):
+            link = links[index]
+            value = below[link.source[turn] + next_pattern * link.source_width[group]]
+            row[index] = side * value + outcome * link.stake
+
+
+@helper
+def _solve_pattern(
+    games: Games, pattern: _Pattern, links: Links, totals: np.ndarray, scratch: _Scratch
+) -> Lanes:
+    """Solve one pattern's games. Gives the worst gap in each lane."""
+    gaps, count = spread(0), len(links.values)
+    if len(links.bounds):
+        _find_windows(games, pattern, links, totals, scratch.bounds)
+        count = _settle_outside_windows(pattern, links.values, totals, scratch)
+    for start in range(0, count, LANES):
+        lanes = scratch.open_links[start : min(start + LANES, count)]
+        _fill(games.payoffs, pattern, lanes)
+        value, gap = solve_lanes(games, pattern.rows, pattern.columns)
+        for lane in range(len(lanes)):
+            totals[_target(links.values[lanes[lane]], pattern)] += value[lane]
+        gaps = larger(gaps, gap)
+    return gaps
+
+
+@helper
 def _find_windows(
-    games: Games,
-    pattern: _Pattern,
-    links: Links,
-    below: np.ndarray,
-    totals: np.ndarray,
-    scratch: Scratch,
+    games: Games, pattern: _Pattern, links: Links, totals: np.ndarray, bounds: np.ndarray
 ) -> None:
     """Play for the margin without mixing, to see what each player can make sure of."""
-    count = len(links.floors)
-    for start in range(0, count, LANES):
-        _fill_from(games.payoffs, pattern, links.floors[start:], scratch.lanes, below)
-        floor = maximin(games.payoffs, pattern.rows, pattern.columns)[0]
-        _fill_from(games.payoffs, pattern, links.ceilings[start:], scratch.lanes, below)
-        ceiling = minimax(games.payoffs, pattern.rows, pattern.columns)[0]
-        for lane in range(LANES):
-            scratch.floors[start + lane], scratch.ceilings[start + lane] = (
-                floor[lane],
-                ceiling[lane],
-            )
-    for window in range(count):
-        at = _target(links.floors[window], pattern)
-        totals[at] = min(totals[at], scratch.floors[window])
-        totals[at + 1] = max(totals[at + 1], scratch.ceilings[window])
+    for start in range(0, len(bounds), LANES):
+        count = min(LANES, len(bounds) - start)
+        _fill_run(games.payoffs, pattern, len(links.values) + start, 0, count)
+        floors = maximin(games.payoffs, pattern.rows, pattern.columns)[0]
+        ceilings = minimax(games.payoffs, pattern.rows, pattern.columns)[0]
+        for lane in range(0, count, 2):
+            bounds[start + lane], bounds[start + lane + 1] = floors[lane], ceilings[lane + 1]
+    for floor in range(0, len(bounds), 2):
+        at = _target(links.bounds[floor], pattern)
+        totals[at] = min(totals[at], bounds[floor])
+        at = _target(links.bounds[floor + 1], pattern)
+        totals[at] = max(totals[at], bounds[floor + 1])
 
 
 @helper
 def _settle_outside_windows(
-    pattern: _Pattern, links: np.ndarray, totals: np.ndarray, scratch: Scratch
+    pattern: _Pattern, links: np.ndarray, totals: np.ndarray, scratch: _Scratch
 ) -> int:
-    """Count the sure wins and losses, and list the links that are left. Gives their number."""
-    count = 0
+    """Count the sure wins and losses, and list the links that are still open. Gives their number."""
+    count, ceilings = np.uint64(0), scratch.bounds[1:]
     for index in range(len(links)):
         link = links[index]
-        won = link.lead + scratch.floors[link.window] > 0
-        lost = link.lead + scratch.ceilings[link.window] < 0
+        won = link.lead + scratch.bounds[link.window] > 0
+        lost = link.lead + ceilings[link.window] < 0
         totals[_target(link, pattern)] += np.int64(won) - np.int64(lost)
         scratch.open_links[count] = index
-        count += not (won | lost)
-    return count
+        count += np.uint64(not (won | lost))
+    return int(np.int64(count))
 
 
 @helper
-def _target(link: np.record, pattern: _Pattern) -> int:
-    return np.uint64(link.target + pattern.number * link.target_width)  # type: ignore[return-value]
+def _target(link: np.record, pattern: _Pattern) -> np.uint64:
+    """Unsigned, like all of a link's indices: Numba then need not allow for negative ones."""
+    return link.target + pattern.number * link.target_width
 
 
 @helper
-def _take_up(link: np.record, lanes: np.ndarray, lane: int) -> None:
-    for turn in range(TURNS):
-        lanes[0, turn, lane] = link.source[turn]
-    lanes[0, _WIDTH, lane] = link.source_width
-    lanes[0, _STAKE, lane] = link.stake
+def _fill(payoffs: Grid, pattern: _Pattern, links: np.ndarray) -> None:
+    """Give each lane its link's game, a run of neighbouring links at a time."""
+    start = 0
+    for stop in range(1, len(links) + 1):
+        if stop == len(links) or links[stop] != links[stop - 1] + 1:
+            _fill_run(payoffs, pattern, links[start], start, stop)
+            start = stop
 
 
 @helper
-def _fill_from(
-    payoffs: Grid, pattern: _Pattern, links: np.ndarray, lanes: np.ndarray, below: np.ndarray
-) -> None:
-    for lane in range(LANES):
-        _take_up(links[min(lane, len(links) - 1)], lanes, lane)
-    _fill(payoffs, pattern, lanes, below)
-
-
-@helper
-def _fill(payoffs: Grid, pattern: _Pattern, lanes: np.ndarray, below: np.ndarray) -> None:
-    """The payoff of each pair of bids: the next position's value, and the stake won or lost."""
-    links = grid(lanes)[0]
-    move = 0
+def _fill_run(payoffs: Grid, pattern: _Pattern, link: int, start: int, stop: int) -> None:
+    """Fill some lanes, from `link` on. The first run clears the other lanes to a game of zeros."""
+    chosen = (start <= counting_from(0)) & (counting_from(0) < stop)
+    pair = np.uint64(0)
     for i in range(pattern.rows):
         for j in range(pattern.columns):
-            turn = pattern.turn[move]
-            value = gather(below, links[turn] + links[_WIDTH] * pattern.next_pattern[move])
-            payoffs[i][j] = SIDES[turn] * value + OUTCOMES[turn] * links[_STAKE]
-            move += 1
+            pays = load(pattern.pays, pattern.moves[pair] * pattern.links + link - start)
+            payoffs[i][j] = where(chosen, pays, payoffs[i][j] if start else spread(0))
+            pair += np.uint64(1)

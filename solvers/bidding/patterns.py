@@ -6,9 +6,13 @@ Hands {2, 5, 9} and {5, 6, 7} play like {1, 2, 5} and {2, 3, 4}. From the lowest
 Swapping the players mirrors a pattern, and only the smaller code of a mirrored pair is kept. Two
 neighbouring cards that one player holds alone are the same bid, so the pattern above has three
 rows and two columns.
+
+A layer's patterns fall into two *groups*. While each card of the start is still in some hand, no
+round can have been tied. Most patterns are of this kind, and far fewer leads can arise in them.
 """
 
 import functools
+import itertools
 import threading
 from typing import NamedTuple
 
@@ -21,10 +25,11 @@ MINE, THEIRS, BOTH = 1, 2, 3
 MAX_DISTINCT_CARDS = 30
 """So that a code and a turn fit into 63 bits."""
 
-OUTCOMES = np.array([-1, -1, 0, 0, 1, 1])
-SIDES = np.array([1, -1, 1, -1, 1, -1])
-"""The six *turns* that a pair of bids can take: I lose, tie or win the prize, and the next
-pattern is kept as it is (1) or mirrored (-1)."""
+UNTIED, MAYBE_TIED = GROUPS = 0, 1
+
+NEXT_GROUPS, OUTCOMES, SIDES = np.array([*itertools.product(GROUPS, (-1, 0, 1), (1, -1))]).T.copy()
+"""The *turns* that a pair of bids can take: the next pattern's group; whether I lose, tie or win
+the prize; and whether the next pattern is kept as it is (1) or mirrored (-1)."""
 TURNS = len(OUTCOMES)
 
 _ONES = 0x1555_5555_5555_5555
@@ -32,38 +37,48 @@ _TURN_BITS = 3
 
 
 class Patterns(NamedTuple):
-    """The patterns of a layer, and where each pair of bids leads in the layer below."""
+    """One group of a layer's patterns, and where each pair of bids leads in the layer below."""
 
     codes: np.ndarray
     """Sorted."""
     rows: np.ndarray
     columns: np.ndarray
+    moves: np.ndarray
+    """The move that each pair of bids makes: pattern after pattern, and in each row after row."""
     next_pattern: np.ndarray
-    """Pattern after pattern, and in each row after row."""
+    """By move, within its group. Many pairs of bids, in many patterns, make the same move."""
     turn: np.ndarray
+    """By move."""
 
 
 _building = threading.Lock()
 
 
-def patterns_from(mine: tuple[int, ...], theirs: tuple[int, ...]) -> list[Patterns]:
-    """The patterns that can arise from two hands, by the number of cards left."""
+def patterns_from(mine: tuple[int, ...], theirs: tuple[int, ...]) -> list[list[Patterns]]:
+    """The patterns that can arise from two hands, by the number of cards left and by group."""
     with _building:  # The threads of a worker share one copy.
         return _patterns_from(min(_code(mine, theirs), _code(theirs, mine)), len(mine))
 
 
-def locate(patterns: Patterns, mine: tuple[int, ...], theirs: tuple[int, ...]) -> tuple[int, int]:
-    """The index of two hands' pattern, and its side: 1 as it is kept, or -1 for its mirror."""
+class Place(NamedTuple):
+    group: int
+    pattern: int
+    side: int
+
+
+def locate(layer: list[Patterns], mine: tuple[int, ...], theirs: tuple[int, ...]) -> Place:
+    """Where two hands' pattern is kept."""
     code, mirrored = _code(mine, theirs), _code(theirs, mine)
     kept = min(code, mirrored)
-    index = int(patterns.codes.searchsorted(kept))
-    if index == len(patterns.codes) or patterns.codes[index] != kept:
-        raise KeyError(f"the hands {mine} and {theirs} cannot arise")
-    return index, 1 if code == kept else -1
+    for group, patterns in enumerate(layer):
+        at = int(patterns.codes.searchsorted(kept))
+        if at < len(patterns.codes) and patterns.codes[at] == kept:
+            return Place(group, at, 1 if code == kept else -1)
+    raise KeyError(f"the hands {mine} and {theirs} cannot arise")
 
 
-def turn_of(bid: int, rival_bid: int, side: int) -> int:
-    return 2 * (sign(bid - rival_bid) + 1) + (side < 0)
+def turn_to(place: Place, bid: int, rival_bid: int) -> int:
+    return place.group * TURNS // 2 + 2 * (sign(bid - rival_bid) + 1) + (place.side < 0)
 
 
 def hands(code: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
@@ -80,18 +95,36 @@ def _code(mine: tuple[int, ...], theirs: tuple[int, ...]) -> int:
 
 
 @functools.lru_cache(32)
-def _patterns_from(code: int, cards: int) -> list[Patterns]:
-    codes = np.array([code], np.int64)
-    layers = []
+def _patterns_from(start: int, cards: int) -> list[list[Patterns]]:
+    shortest_untied = 4 ** ((start.bit_length() + 1) // 2) // 4
+
+    def grouped(codes: np.ndarray) -> list[np.ndarray]:
+        return [codes[codes >= shortest_untied], codes[codes < shortest_untied]]
+
+    groups, layers = grouped(np.array([start], np.int64)), []
     for left in range(cards, -1, -1):
-        rows, columns = np.empty((2, len(codes)), np.int64)
-        moves = np.empty(len(codes) * left * left, np.int64)
-        moves = moves[: _list_moves(codes, rows, columns, moves)]
-        below, next_pattern = np.unique(moves >> _TURN_BITS, return_inverse=True)
-        turn = (moves & (1 << _TURN_BITS) - 1).astype(np.uint8)
-        layers.append(Patterns(codes, rows, columns, next_pattern.astype(np.int32), turn))
-        codes = below
+        listed = [_distinct_moves(codes, left) for codes in groups]
+        below = np.unique(np.concatenate([each[-1] >> _TURN_BITS for each in listed]))
+        layer = []
+        for codes, (rows, columns, moves, distinct) in zip(groups, listed, strict=True):
+            next_codes = distinct >> _TURN_BITS
+            untied = next_codes >= shortest_untied
+            next_pattern = below.searchsorted(next_codes) - untied * (below < shortest_untied).sum()
+            turn = (distinct & (1 << _TURN_BITS) - 1) + ~untied * TURNS // 2
+            layer.append(Patterns(codes, rows, columns, moves, next_pattern, turn))
+        layers.append(layer)
+        groups = grouped(below)
     return layers[::-1]
+
+
+def _distinct_moves(codes: np.ndarray, left: int) -> tuple[np.ndarray, ...]:
+    """The patterns' rows, columns and moves, and each move's next code and turn."""
+    rows, columns = np.empty((2, len(codes)), np.int64)
+    pairs = np.empty(len(codes) * left * left, np.int64)
+    distinct, moves = np.unique(
+        pairs[: _list_moves(codes, rows, columns, pairs)], return_inverse=True
+    )
+    return rows, columns, moves.astype(np.int32), distinct
 
 
 @kernel

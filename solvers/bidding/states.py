@@ -5,21 +5,20 @@ way of sharing out the prizes left tells them apart: with only the 9 left, all t
 are one state. Only the leads that the prizes played can give are kept, and their negatives, which
 mirrored patterns need.
 
-A prize set's values have a row for each hand pattern and a column for each state. For `win`, two
-more columns for each pot hold the *floor* and the *ceiling*: the most that I can be sure to add to
-my lead, and the least that the rival can surely hold me to. They mark the *window* of leads in
-which the game is still open.
+A prize set has a table of values for each group of hand patterns, with a row for each pattern and
+a column for each state. For `win`, two more columns for each pot hold the *floor* and the
+*ceiling*: the most that I can be sure to add to my lead, and the least that the rival can surely
+hold me to. They mark the *window* of leads in which the game is still open.
 """
 
 import functools
-from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from solvers.bidding.layers import Prizes
-from solvers.bidding.patterns import OUTCOMES, SIDES
+from solvers.bidding.layers import Prizes, Problem
+from solvers.bidding.patterns import MAYBE_TIED
 from solvers.bidding.rules import Objective, Rules, Ties, without
 
 
@@ -36,114 +35,77 @@ class States(NamedTuple):
     def width(self) -> int:
         return len(self.lowest) + 2 * len(self.pots)
 
-    def column(self, pot: np.ndarray | int, lead: np.ndarray | int) -> np.ndarray:
-        return self.lowest.searchsorted(pot + lead * 1j, "right") - 1
-
-    def checked_column(self, pot: int, lead: int) -> int:
-        column = int(self.column(pot, lead))
+    def column(self, pot: int, lead: int) -> int:
+        column = int(self.lowest.searchsorted(complex(pot, lead), "right")) - 1
         if column < 0 or self.highest[column].real != pot or self.highest[column].imag < lead:
             raise KeyError(f"a lead of {lead} with a pot of {pot} cannot arise")
         return column
 
-    def bound_column(self, pot: np.ndarray, is_ceiling: np.ndarray) -> np.ndarray:
-        return len(self.lowest) + 2 * self.pots.searchsorted(pot) + is_ceiling
 
-
-LINK = np.dtype(
-    [
-        ("source", np.float64, len(OUTCOMES)),  # by turn: the next position's column
-        ("source_width", np.float64),
-        ("stake", np.float64),  # what taking the prize adds to the next position's value
-        ("lead", np.float64),
-        ("window", np.int64),  # the index of the link to its floor, in the links of bounds
-        ("target", np.int64),  # the column that it counts towards
-        ("target_width", np.int64),
-    ]
-)
-"""What makes one matrix game of each hand pattern: a state, with a prize turned up."""
-
-
-class Links(NamedTuple):
-    values: np.ndarray
-    floors: np.ndarray
-    ceilings: np.ndarray
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class StateSpace:
-    """The states of every prize set that one start can lead to."""
+    """The states of every prize set that one start can lead to. Get it from `state_space`."""
 
     rules: Rules
     deck: Prizes
     leads: tuple[int, ...]
     pot: int
 
-    def states(self, left: Prizes) -> States:
-        return _states(self, tuple(sorted(left)))
-
-    def links(self, left: Prizes, prize: int) -> Links:
-        """The links from a prize set's columns to those of the set without `prize`."""
-        return _links(self, tuple(sorted(left)), prize)
+    def states(self, left: Prizes, group: int) -> States:
+        return _states(self, tuple(sorted(left)), group)
 
 
-@functools.lru_cache(1 << 15)
-def _states(space: StateSpace, left: Prizes) -> States:
-    reached = _reached(space, left)
+_shared_space = functools.lru_cache(16)(StateSpace)
+
+
+def state_space(problem: Problem) -> StateSpace:
+    """The same object for every task of a game, so that they share what is cached under it."""
+    deck = tuple(sorted(problem.decks[0]))
+    return _shared_space(problem.rules, deck, problem.leads, problem.pot)
+
+
+@functools.lru_cache(1 << 14)
+def _states(space: StateSpace, left: Prizes, group: int) -> States:
+    reached = _reached(space, left, group)
     if space.rules.objective is Objective.POINTS:
         return States(reached, reached, np.empty(0))
-    pots = np.unique(reached.real)
-    ranks = np.concatenate(
-        [_ranks(reached.imag[reached.real == pot], (*left, int(pot))) for pot in pots]
-    )
-    changes = (ranks[1:] != ranks[:-1]) | (reached.real[1:] != reached.real[:-1])
-    return States(reached[np.append(True, changes)], reached[np.append(changes, True)], pots)
+    pots = _distinct(reached.real)
+    starts = np.ones(len(reached) + 1, bool)
+    for pot in pots:
+        start, stop = reached.real.searchsorted([pot, pot + 1])
+        ranks = _ranks(reached.imag[start:stop], (*left, int(pot)) if pot else left)
+        starts[start + 1 : stop] = ranks[1:] != ranks[:-1]
+    return States(reached[starts[:-1]], reached[starts[1:]], pots)
 
 
-def _reached(space: StateSpace, left: Prizes) -> np.ndarray:
+def _reached(space: StateSpace, left: Prizes, group: int) -> np.ndarray:
     """Every pot and lead that the prizes played can have given, in whatever order they came."""
-    lead_unit = 1j if space.rules.objective is Objective.WIN else 0j
-    starts = np.array([lead * side * lead_unit for lead in space.leads for side in (1, -1)])
-    played = tuple(sorted((Counter(space.deck) - Counter(left)).elements()))
+    to_lead = 1j if space.rules.objective is Objective.WIN else 0j
+    starts = np.array([lead * side * to_lead for lead in space.leads for side in (1, -1)])
+    played = functools.reduce(without, left, space.deck)
     if not played:
-        return np.unique(starts + space.pot)
-    tie_unit = int(space.rules.ties is Ties.CARRY)
-    return np.unique(
-        starts[:, None] + _sums((space.pot, *played), (lead_unit, -lead_unit, tie_unit))
-    )
+        return _distinct(starts + space.pot)
+    fates = (to_lead, -to_lead)
+    if group == MAYBE_TIED:
+        fates += (complex(space.rules.ties is Ties.CARRY),)
+    return _distinct(starts[:, None] + _sums((space.pot, *played), fates))
 
 
 def _ranks(leads: np.ndarray, stakes: Prizes) -> np.ndarray:
     """Equal for leads that lie alike among all the swings that the stakes allow."""
-    swings = _sums(stakes if stakes[-1] else stakes[:-1], (1, -1, 0))
+    swings = _sums(stakes, (1, -1, 0))
     return swings.searchsorted(leads, "left") + swings.searchsorted(leads, "right")
 
 
-@functools.lru_cache(1 << 15)
-def _sums(prizes: Prizes, units: tuple[complex, ...]) -> np.ndarray:
-    """Every sum that takes each prize times one of the units, sorted."""
+@functools.lru_cache(1 << 14)
+def _sums(prizes: Prizes, fates: tuple[complex, ...]) -> np.ndarray:
+    """Every sum that takes each prize times one of the fates, sorted."""
     if not prizes:
-        return np.zeros(1, np.result_type(*units))
-    return np.unique(_sums(prizes[:-1], units)[:, None] + prizes[-1] * np.array(units))
+        return np.zeros(1, np.result_type(*fates))
+    return _distinct(_sums(prizes[:-1], fates)[:, None] + [prizes[-1] * fate for fate in fates])
 
 
-@functools.lru_cache(1 << 12)
-def _links(space: StateSpace, left: Prizes, prize: int) -> Links:
-    here, below = _states(space, left), _states(space, without(left, prize))
-    carried = (OUTCOMES == 0) * (space.rules.ties is Ties.CARRY)
-    count, pots = len(here.lowest), here.lowest.real
-    links = np.zeros(count + 2 * len(here.pots), LINK)
-    links["source_width"], links["target_width"] = below.width, here.width
-    links["target"] = np.arange(len(links))
-    values, floors, ceilings = links[:count], links[count::2], links[count + 1 :: 2]
-    stakes = (prize + pots)[:, None]
-    if space.rules.objective is Objective.POINTS:
-        values["source"], values["stake"] = below.column(carried * stakes, 0), stakes[:, 0]
-        return Links(values, floors, ceilings)
-    values["lead"], values["window"] = here.lowest.imag, here.pots.searchsorted(pots)
-    next_leads = SIDES * (here.lowest.imag[:, None] + OUTCOMES * stakes)
-    values["source"] = below.column(carried * stakes, next_leads)
-    stakes = (prize + here.pots)[:, None]
-    for bounds, side in ((floors, 1), (ceilings, -1)):  # A mirror swaps floor and ceiling.
-        bounds["source"] = below.bound_column(carried * stakes, side != SIDES)
-        bounds["stake"] = stakes[:, 0]
-    return Links(values, floors, ceilings)
+def _distinct(numbers: np.ndarray) -> np.ndarray:
+    """`np.unique`, at a fraction of its cost for a few dozen numbers."""
+    numbers = np.sort(numbers, axis=None)
+    return np.concatenate([numbers[:1], numbers[1:][numbers[1:] != numbers[:-1]]])

@@ -1,30 +1,43 @@
 """Solved prize sets, and how a position is looked up in them."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from solvers.bidding.layers import Prizes, Problem
-from solvers.bidding.patterns import OUTCOMES, SIDES, locate, patterns_from, turn_of
+from solvers.bidding.links import links_of
+from solvers.bidding.patterns import (
+    GROUPS,
+    NEXT_GROUPS,
+    OUTCOMES,
+    SIDES,
+    locate,
+    patterns_from,
+    turn_to,
+)
 from solvers.bidding.rules import Objective, Position, without
-from solvers.bidding.states import StateSpace
+from solvers.bidding.states import state_space
 
 
 class Solved(NamedTuple):
-    """One prize set's values, by hand pattern and state, and a bound on their error."""
+    """One prize set's values, by group, hand pattern and column, and a bound on their error."""
 
-    values: np.ndarray
+    tables: Sequence[np.ndarray]
     error: float
 
     def packed(self) -> np.ndarray:
-        """As one flat array, for storing."""
-        return np.append(self.values, [self.values.shape[1], self.error])
+        """As one flat array, for storing: the error, the tables' shapes, and their values."""
+        shapes = [table.shape for table in self.tables]
+        return np.concatenate([[self.error], *shapes, *self.tables], axis=None)
 
     @classmethod
     def unpack(cls, packed: np.ndarray) -> "Solved":
-        return cls(packed[:-2].reshape(-1, int(packed[-2])), float(packed[-1]))
+        header, values = np.split(packed, [1 + 2 * len(GROUPS)])
+        shapes = header[1:].astype(int).reshape(-1, 2)
+        tables = np.split(values, shapes.prod(axis=1).cumsum()[:-1])
+        return cls(list(map(np.reshape, tables, shapes)), float(header[0]))
 
 
 class Values:
@@ -34,8 +47,7 @@ class Values:
         self.problem = problem
         self.solved = solved
         self.patterns = patterns_from(problem.mine, problem.theirs)
-        deck = tuple(sorted(problem.decks[0]))
-        self.space = StateSpace(problem.rules, deck, problem.leads, problem.pot)
+        self.space = state_space(problem)
         self._known_moves: dict[tuple[Prizes, Prizes], tuple[np.ndarray, np.ndarray]] = {}
 
     @functools.cached_property
@@ -45,12 +57,15 @@ class Values:
         return error + rounding(self.problem, max(map(abs, self.problem.leads)))
 
     def value(self, position: Position) -> float:
-        values = self.solved[position.prizes].values
-        pattern, side = locate(self.patterns[len(position.mine)], position.mine, position.theirs)
+        tables = self.solved[position.prizes].tables
+        group, pattern, side = locate(
+            self.patterns[len(position.mine)], position.mine, position.theirs
+        )
         added = self._added(position.lead)
-        states = self.space.states(position.prizes)
-        column = states.checked_column(position.pot, side * (position.lead - added))
-        return side * float(values[pattern, column]) + added
+        column = self.space.states(position.prizes, group).column(
+            position.pot, side * (position.lead - added)
+        )
+        return side * float(tables[group][pattern, column]) + added
 
     def payoffs(self, position: Position, prize: int) -> np.ndarray:
         """The matrix game of a position with a prize turned up, by my bid and the rival's."""
@@ -72,13 +87,16 @@ class Values:
     def _payoffs(self, position: Position, prize: int, rests: list[Prizes]) -> np.ndarray:
         """A matrix for each of several orders of the prizes that remain."""
         added = self._added(position.lead)
-        column = self.space.states(position.prizes).checked_column(
-            position.pot, position.lead - added
-        )
-        link = self.space.links(position.prizes, prize).values[column]
+        group = locate(self.patterns[len(position.mine)], position.mine, position.theirs).group
+        states = self.space.states(position.prizes, group)
+        column = states.column(position.pot, position.lead - added)
+        link = links_of(self.space, position.prizes, prize, group).values[column]
         patterns, turns = self._moves(position.mine, position.theirs)
-        columns = link["source"].astype(int)[turns]
-        values = np.array([self.solved[rest].values[patterns, columns] for rest in rests])
+        values = np.empty((len(rests), *turns.shape))
+        for next_group in GROUPS:
+            pairs = NEXT_GROUPS[turns] == next_group
+            cells = patterns[pairs], link["source"][turns[pairs]]
+            values[:, pairs] = [self.solved[rest].tables[next_group][cells] for rest in rests]
         return SIDES[turns] * values + (OUTCOMES[turns] * link["stake"] + added)
 
     def _moves(self, mine: Prizes, theirs: Prizes) -> tuple[np.ndarray, np.ndarray]:
@@ -89,8 +107,8 @@ class Values:
         patterns, turns = np.empty((2, len(mine), len(theirs)), int)
         for i, bid in enumerate(mine):
             for j, rival_bid in enumerate(theirs):
-                patterns[i, j], side = locate(below, without(mine, bid), without(theirs, rival_bid))
-                turns[i, j] = turn_of(bid, rival_bid, side)
+                place = locate(below, without(mine, bid), without(theirs, rival_bid))
+                patterns[i, j], turns[i, j] = place.pattern, turn_to(place, bid, rival_bid)
         self._known_moves[mine, theirs] = patterns, turns
         return patterns, turns
 

@@ -9,13 +9,13 @@ with a label on each row and column that says whose variable stands there:
        -2  [ 1    1.5 |  1 ]
            [-1    -1  |  0 ]         A pivot swaps a row's label with a column's.
 
+Loops count in lanes too (`at`), which is quicker than spreading their index each time.
+
 Every lane picks its own pivots, and one that has finished stands still until the others have.
 Nothing here is trusted: `kernel.certify` judges the mixes that come out.
 """
 
 from typing import NamedTuple
-
-import numpy as np
 
 from solvers.jit import helper
 from solvers.lanes import (
@@ -25,6 +25,7 @@ from solvers.lanes import (
     Vector,
     anywhere,
     larger,
+    smaller,
     spread,
     where,
 )
@@ -41,6 +42,13 @@ class Tableau(NamedTuple):
     pivot_column: Vector
 
 
+class Line(NamedTuple):
+    """A row or a column, in each lane. Its place is -1 in a lane that has finished."""
+
+    place: Lanes
+    label: Lanes
+
+
 @helper
 def optimise(tableau: Tableau, rows: int, columns: int, first: Lanes, tolerance: float) -> None:
     """Pivot to the optimum, from payoffs in `entries`, starting with the column `first`.
@@ -48,20 +56,21 @@ def optimise(tableau: Tableau, rows: int, columns: int, first: Lanes, tolerance:
     Entries up to `tolerance` are taken for round-off, and are no pivots.
     """
     _add_borders(tableau, rows, columns)
-    entering, label, active = first, first, first == first
+    entering, active = Line(first, first), first == first
     for i in range(rows + 1):
-        tableau.pivot_column[i] = _pick(tableau.entries[i], columns, entering)
+        tableau.pivot_column[i] = _pick(tableau.entries[i], columns, first)
     for _ in range(_PIVOTS_PER_LINE * (rows + columns)):
         leaving, pivot = _ratio_test(tableau, rows, columns, tolerance)
         active = active & (pivot > tolerance)
-        leaving, entering = where(active, leaving, -1), where(active, entering, -1)
-        _swap_labels(tableau, rows, columns, leaving, entering, label)
+        leaving = Line(where(active, leaving.place, -1), leaving.label)
+        entering = Line(where(active, entering.place, -1), entering.label)
         _prepare_pivot(tableau, rows, columns, leaving, entering, where(active, 1 / pivot, 0))
-        entering, label, improves = _price(tableau, rows, columns)
-        _eliminate(tableau, rows, columns, entering)
+        entering, improves = _price(tableau, rows, columns)
         active = active & improves
         if not anywhere(active):
+            _eliminate(tableau, rows, columns, columns + 1, entering)  # Only the solution is read.
             return
+        _eliminate(tableau, rows, 0, columns + 1, entering)
 
 
 @helper
@@ -101,74 +110,77 @@ def _pick(vector: Vector, length: int, index: Lanes) -> Lanes:
 
 
 @helper
-def _ratio_test(tableau: Tableau, rows: int, columns: int, tolerance: float) -> tuple[Lanes, Lanes]:
-    """The row that binds first as the entering variable grows, and its entry in that column."""
-    leaving, pivot, tightest = spread(-1), spread(0), spread(-np.inf)
+def _pick_in_column(entries: Grid, rows: int, column: int, index: Lanes) -> Lanes:
+    picked, at = spread(0), spread(0)
     for i in range(rows):
-        entry = tableau.pivot_column[i]
-        tightness = entry / (larger(tableau.entries[i][columns], 0) + 1e-14)
-        binds = (entry > tolerance) & (tightness > tightest)
-        tightest = where(binds, tightness, tightest)
-        leaving, pivot = where(binds, i, leaving), where(binds, entry, pivot)
-    return leaving, pivot
+        picked = where(index == at, entries[i][column], picked)
+        at += 1
+    return picked
 
 
 @helper
-def _swap_labels(
-    tableau: Tableau, rows: int, columns: int, leaving: Lanes, entering: Lanes, label: Lanes
-) -> None:
-    left = spread(0)
+def _ratio_test(tableau: Tableau, rows: int, columns: int, tolerance: float) -> tuple[Line, Lanes]:
+    """The row that binds first as the entering variable grows, and its entry in that column."""
+    place, label, pivot, tightest, at = spread(-1), spread(0), spread(0), spread(0), spread(0)
     for i in range(rows):
-        left = where(leaving == i, tableau.row_labels[i], left)
-        tableau.row_labels[i] = where(leaving == i, label, tableau.row_labels[i])
-    for j in range(columns):
-        tableau.column_labels[j] = where(entering == j, left, tableau.column_labels[j])
+        entry = tableau.pivot_column[i]
+        tightness = where(entry > tolerance, entry, 0) / larger(tableau.entries[i][columns], 1e-14)
+        binds = tightness > tightest
+        tightest = larger(tightness, tightest)
+        place, label = where(binds, at, place), where(binds, tableau.row_labels[i], label)
+        pivot = where(binds, entry, pivot)
+        at += 1
+    return Line(place, label), pivot
 
 
 @helper
 def _prepare_pivot(
-    tableau: Tableau, rows: int, columns: int, leaving: Lanes, entering: Lanes, scale: Lanes
+    tableau: Tableau, rows: int, columns: int, leaving: Line, entering: Line, scale: Lanes
 ) -> None:
-    """Set things up so that the whole pivot is `entries -= outer(pivot_column, pivot_row)`.
+    """Swap the labels, and leave only `entries -= outer(pivot_column, pivot_row)` to be done.
 
     The pivot's own row and column need no special case if the pivot counts as one more in the
     row, and as one less in the column.
     """
+    at = spread(0)
     for j in range(columns + 1):
-        entry, at = spread(0), spread(0)
-        for i in range(rows):
-            entry = where(leaving == at, tableau.entries[i][j], entry)
-            at += 1
-        tableau.pivot_row[j] = where(entering == j, entry + 1, entry) * scale
+        entry, here = _pick_in_column(tableau.entries, rows, j, leaving.place), entering.place == at
+        tableau.pivot_row[j] = where(here, entry + 1, entry) * scale
+        tableau.column_labels[j] = where(here, leaving.label, tableau.column_labels[j])
+        at += 1
+    at = spread(0)
     for i in range(rows):
-        entry = tableau.pivot_column[i]
-        tableau.pivot_column[i] = where(leaving == i, entry - 1, entry)
+        entry, here = tableau.pivot_column[i], leaving.place == at
+        tableau.pivot_column[i] = where(here, entry - 1, entry)
+        tableau.row_labels[i] = where(here, entering.label, tableau.row_labels[i])
+        at += 1
 
 
 @helper
-def _price(tableau: Tableau, rows: int, columns: int) -> tuple[Lanes, Lanes, Mask]:
-    """Pivot the row of costs. Gives the next column, its label, and whether it gains anything."""
+def _price(tableau: Tableau, rows: int, columns: int) -> tuple[Line, Mask]:
+    """Pivot the row of costs. Gives the next column, and whether it gains anything."""
     costs, factor = tableau.entries[rows], tableau.pivot_column[rows]
-    entering, label, lowest = spread(0), spread(0), spread(0)
+    place, label, lowest, at = spread(0), spread(0), spread(0), spread(0)
     for j in range(columns):
         cost = costs[j] - factor * tableau.pivot_row[j]
         costs[j] = cost
         lower = cost < lowest
-        lowest = where(lower, cost, lowest)
-        entering, label = where(lower, j, entering), where(lower, tableau.column_labels[j], label)
+        lowest = smaller(cost, lowest)
+        place, label = where(lower, at, place), where(lower, tableau.column_labels[j], label)
+        at += 1
     tableau.pivot_column[rows] = lowest
-    return entering, label, lowest < -_NEGLIGIBLE_COST
+    return Line(place, label), lowest < -_NEGLIGIBLE_COST
 
 
 @helper
-def _eliminate(tableau: Tableau, rows: int, columns: int, entering: Lanes) -> None:
-    """Pivot the other rows, and pick up the next pivot's column on the way."""
+def _eliminate(tableau: Tableau, rows: int, start: int, stop: int, entering: Line) -> None:
+    """Pivot some columns of the other rows, and pick up the next pivot's column on the way."""
     for i in range(rows):
         row, factor = tableau.entries[i], tableau.pivot_column[i]
-        picked, at = spread(0), spread(0)
-        for j in range(columns + 1):
+        picked, at = spread(0), spread(start)
+        for j in range(start, stop):
             entry = row[j] - factor * tableau.pivot_row[j]
             row[j] = entry
-            picked = where(entering == at, entry, picked)
+            picked = where(entering.place == at, entry, picked)
             at += 1
         tableau.pivot_column[i] = picked

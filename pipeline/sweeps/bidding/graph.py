@@ -1,8 +1,8 @@
 """One bidding game as a task graph: a stage for each layer, a task for each block of prize sets.
 
-    cards left     0-3        4           5           6         7-9
-                 [bottom] ─> [block] ──> [block] ──> [block] ─> [top, and the tables]
-                         ╲─> [block] ─╳> [block] ─╳> [block] ╱
+    cards left   0 to 3         4            5            6        7 to 9
+                [bottom] -+-> [block] -+-> [block] -+-> [block] -+-> [top, and the tables]
+                          +-> [block] -+-> [block] -+-> [block] -+
 
 The cheap layers at either end take one task each. In between, a short game hands its layers on as
 Dask's results. A long one hands them on as checkpoints, one for each prize set: then a layer need

@@ -1,0 +1,136 @@
+"""Links: where a column of a prize set's table reads its payoffs, once a prize is turned up.
+
+With 3 points of lead and the 5 turned up, a pair of bids leads to a lead of -2, 3 or 8, or to their
+negatives if the next pattern is kept mirrored. The link holds those states' columns in the tables
+of the set without the 5. It does not depend on the hands, so one link serves every pattern.
+"""
+
+import functools
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from solvers.bidding.layers import Prizes
+from solvers.bidding.patterns import GROUPS, NEXT_GROUPS, OUTCOMES, SIDES, TURNS
+from solvers.bidding.rules import Ties, without
+from solvers.bidding.states import States, StateSpace
+from solvers.jit import helper, kernel
+
+LINK = np.dtype(
+    [
+        ("lead", np.float64),
+        ("window", np.uint64),  # the index of its floor, among the links of bounds
+        ("target", np.uint64),  # the column that it counts towards
+        ("target_width", np.uint64),
+        ("stake", np.float64),  # what taking the prize adds to the next position's value
+        ("source", np.uint64, TURNS),  # by turn: the next position's column
+        ("source_width", np.uint64, len(GROUPS)),
+    ]
+)
+
+
+class Links(NamedTuple):
+    values: np.ndarray
+    bounds: np.ndarray
+    """For each pot, the floor's and then the ceiling's. None for `points`."""
+
+
+class Branch(NamedTuple):
+    """A prize set with a prize turned up."""
+
+    links: Links
+    below: Sequence[np.ndarray]
+    """The tables of the set without that prize."""
+    target: int
+    """Where the set's own table starts, among tables laid end to end."""
+
+
+def links_of(space: StateSpace, left: Prizes, prize: int, group: int) -> Links:
+    return _links_of(space, tuple(sorted(left)), prize, group)
+
+
+def join(branches: Sequence[Branch]) -> tuple[Links, np.ndarray]:
+    """The links of several branches as one list, and the values below that they point into."""
+    tables = [table for branch in branches for table in branch.below]
+    sources = starts([table.size for table in tables])[:-1].reshape(len(branches), -1)
+    windows = starts([len(branch.links.bounds) for branch in branches])[:-1]
+    targets = np.array([branch.target for branch in branches], np.uint64)
+    joined = []
+    for parts in zip(*(branch.links for branch in branches), strict=True):
+        # Far quicker than np.concatenate, which compares the fields of each pair of arrays.
+        links = np.frombuffer(bytearray().join(part.tobytes() for part in parts), LINK)
+        owner = np.arange(len(parts)).repeat([len(part) for part in parts])
+        links["source"] += sources[:, NEXT_GROUPS][owner]
+        links["window"] += windows[owner]
+        links["target"] += targets[owner]
+        joined.append(links)
+    return Links(*joined), np.concatenate(tables, axis=None)
+
+
+def starts(sizes: Sequence[int]) -> np.ndarray:
+    """Where things of these sizes start when laid end to end, and where the last one stops."""
+    return np.array(list(itertools.accumulate(sizes, initial=0)), np.uint64)
+
+
+@functools.lru_cache(1 << 12)
+def _links_of(space: StateSpace, left: Prizes, prize: int, group: int) -> Links:
+    here = space.states(left, group)
+    links = np.zeros(here.width, LINK)
+    for next_group in GROUPS[group:]:
+        below = space.states(without(left, prize), next_group)
+        carry = space.rules.ties is Ties.CARRY
+        _connect(links, here.lowest, here.pots, below.lowest, below.pots, next_group, prize, carry)
+    return Links(links[: len(here.lowest)], links[len(here.lowest) :])
+
+
+@kernel
+def _connect(
+    links: np.ndarray,
+    states: np.ndarray,
+    pots: np.ndarray,
+    next_states: np.ndarray,
+    next_pots: np.ndarray,
+    next_group: int,
+    prize: int,
+    carry: bool,
+) -> None:
+    """Fill in the links, with their sources in one group. Arrays are quicker to pass than tuples."""
+    below = States(next_states, next_states, next_pots)
+    for column in range(len(links)):
+        link, bound = links[column], column - len(states)
+        pot = states[column].real if bound < 0 else pots[bound // 2]
+        link.target, link.target_width = column, len(links)
+        link.source_width[next_group] = len(next_states) + 2 * len(next_pots)
+        if bound < 0 and len(pots):
+            link.lead, link.window = states[column].imag, 2 * _last_up_to(pots, pot)
+        else:
+            link.stake = prize + pot
+        for turn in range(TURNS):
+            if NEXT_GROUPS[turn] == next_group:
+                link.source[turn] = _source(below, turn, bound, link.lead, prize + pot, carry)
+
+
+@helper
+def _source(below: States, turn: int, bound: int, lead: float, stake: float, carry: bool) -> int:
+    pot = stake if carry and OUTCOMES[turn] == 0 else 0.0
+    if bound >= 0:
+        is_ceiling = (bound % 2 == 1) != (SIDES[turn] < 0)  # A mirror swaps floor and ceiling.
+        return len(below.lowest) + 2 * _last_up_to(below.pots, pot) + is_ceiling
+    lead = SIDES[turn] * (lead + OUTCOMES[turn] * stake) if len(below.pots) else 0.0
+    return _last_up_to(below.lowest, complex(pot, lead))
+
+
+@helper
+def _last_up_to(numbers: np.ndarray, limit: complex) -> int:
+    """A binary search, by real and then imaginary part. It gives 0 if all are above the limit."""
+    low, high = 0, len(numbers)
+    while high - low > 1:
+        middle = (low + high) // 2
+        number = numbers[middle]
+        if number.real < limit.real or (number.real == limit.real and number.imag <= limit.imag):
+            low = middle
+        else:
+            high = middle
+    return low
