@@ -54,8 +54,9 @@ class Axis:
     def limits(self) -> tuple[float, float]:
         """All of [0, 1], unless the run is a close-up."""
         span = self.high - self.low
-        low, high = (self.low, self.high) if 0 < span < 0.25 else (0, 1)
-        return low - 0.025 * (high - low), high + 0.025 * (high - low)
+        if 0 < span < 0.25:
+            return self.low - 0.07 * span, self.high + 0.07 * span
+        return -0.025, 1.025
 
 
 @dataclass(frozen=True)
@@ -158,6 +159,8 @@ class Cube:
             f"{a.step:g} in the {_WHOSE[a.name]}" for a in (self.middle, self.weak) if a.step
         ]:
             notes.append(f"Thinned to one point for each {listing(steps)} accuracy.")
+        elif self.scattered:
+            notes.append("Where points of a band fall on the same place, one of them is shown.")
         return notes
 
     def _within(self, slices: Sequence[Slice]) -> str:

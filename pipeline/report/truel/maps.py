@@ -86,9 +86,9 @@ def frontier(cycle: str, strong: float) -> tuple[np.ndarray, np.ndarray]:
     """Middle and weakest accuracy along the frontier, as far as it lies within the map."""
     middle = np.linspace(0, strong, 501)[1:]
     weak = np.array([threshold(cycle, value, strong) for value in middle.tolist()])
-    inside = (weak > 0) & (weak < middle)
-    # One point more at each end, so that the line reaches the map's edges.
-    drawn = np.convolve(inside, [1, 1, 1], "same") > 0
+    # One point more at each end, so that the line reaches the map's edges however steep it is.
+    above, below = (np.convolve(side, [1, 1, 1], "same") > 0 for side in (weak > 0, weak < middle))
+    drawn = above & below
     return middle[drawn], np.clip(weak, 0, middle)[drawn]
 
 
@@ -165,5 +165,5 @@ def _points(axes: Axes, cube: Cube, rows: Rows, colours: np.ndarray) -> None:
     outline = 0.3 if width > 4 else 0
     axes.scatter(
         rows["middle"], rows["weak"], width**2, colours,
-        edgecolors=INK, linewidths=outline, rasterized=len(rows) > 500,
+        edgecolors=INK, linewidths=outline, rasterized=len(rows) > 500, clip_on=False,
     )  # fmt: skip

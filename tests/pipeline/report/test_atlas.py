@@ -11,6 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import s3fs
 from PIL import Image
 
 import pipeline
@@ -18,6 +19,8 @@ from pipeline import report
 from pipeline.report.page import config_text
 from solvers.errors import InputError
 from tests.pipeline.report.runs import CONFIGS
+from tests.support.runs import write_config
+from tests.support.servers import start_s3
 
 GAMESWEEP = Path(sys.executable).with_name("gamesweep")
 
@@ -60,6 +63,19 @@ def test_a_partial_run_is_drawn_with_a_warning_on_the_screen_and_on_the_page(swe
     assert "partial" in done.stderr
     assert "This run is partial" in (out / "report/index.html").read_text()
     assert not (out / "report/mean-bids.png").exists()
+
+
+@pytest.mark.servers
+def test_the_report_of_a_run_in_a_bucket_goes_beside_it(tmp_path, processes, monkeypatch):
+    for name, value in start_s3(processes).items():
+        monkeypatch.setenv(name, value)
+    out = "s3://sweeps/drawn"
+    config = {"truel": {"accuracy": [0.5, 1], "air": "forbidden"}}
+    processes.gamesweep("run", write_config(tmp_path / "c.toml", config), "--out", out).ends_with(0)
+    assert gamesweep("report", out).stdout == f"{out}/report/index.html\n"
+    bucket = s3fs.S3FileSystem(skip_instance_cache=True)
+    assert bucket.cat(f"{out}/report/winner-map.png").startswith(b"\x89PNG")
+    assert f"gamesweep query {out}".encode() in bucket.cat(f"{out}/report/index.html")
 
 
 def test_a_run_with_nothing_finished_is_refused(sweep):

@@ -73,8 +73,8 @@ def cells(page, table):
 
 def assert_pointing_shows(page, row):
     point_at(page, row["middle"], row["weak"])
-    expect(page.locator("#air-point")).to_contain_text(f"{row['win1']:.6g}")
-    expect(page.locator("#air-plot .hovertext")).to_contain_text(f"{row['win1']:.6g}")
+    expect(page.locator("#air-point")).to_contain_text(f"{row['win2']:.6g}")
+    expect(page.locator("#air-plot .hovertext")).to_contain_text(f"{row['win2']:.6g}")
     for seat, (_, accuracy, target, win) in zip((1, 2, 3), cells(page, "#air-point"), strict=True):
         assert float(accuracy) == pytest.approx(row[f"x{seat}"], rel=1e-7)
         assert target == (f"seat {row[f'target{seat}']}" if row[f"target{seat}"] else "the air")
@@ -104,7 +104,7 @@ def test_the_slider_and_the_choice_change_the_map_and_a_point_shows_its_row(visi
                 .to_pylist()
             )
             assert_pointing_shows(page, row)
-            pictures.add(page.locator("#air-plot image").first.get_attribute("xlink:href"))
+            pictures.add(page.locator("#air-plot image").first.evaluate("i => i.href.baseVal"))
             behind = run_of("everything").sql(page.text_content("#air-sql"))
             assert row["win1"] in behind["win1"].to_pylist()
     assert len(pictures) == 4

@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgba
 from pipeline import report
 from pipeline.report import palette
 from pipeline.report.source import Source, literal
-from pipeline.report.truel import charts, explorer, surface
+from pipeline.report.truel import charts, explorer, maps, surface
 from pipeline.report.truel.cube import find
 from pipeline.report.truel.headlines import air_area, air_volume, headlines
 from solvers import truel
@@ -70,6 +70,12 @@ def test_the_air_is_right_of_the_drawn_frontier_and_firing_left_of_it(run_of, cy
         beyond = middle - np.interp(weak, weaks, middles)
         if abs(beyond) > 0.002:
             assert side(colour) == ("better" if beyond > 0 else "worse"), (middle, weak)
+
+
+@pytest.mark.parametrize("strong", [1e-11, 0.001, 0.3, 1])
+def test_the_frontier_crosses_the_whole_map_however_steep(strong):
+    middle, weak = maps.frontier("WMS", strong)
+    assert (weak[0], weak[-1]) == (middle[0], 0)
 
 
 def test_a_point_exactly_on_the_frontier_is_indifferent_and_not_a_gain(sweep):
