@@ -1,6 +1,5 @@
 """The `gamesweep` command, and its exit codes: 0 done, 1 failed, 2 bad input, 130 interrupted."""
 
-import contextlib
 import gc
 import importlib
 import logging
@@ -61,13 +60,14 @@ def main() -> NoReturn:
     gc.set_threshold(50_000)
     _catch_signals()
     code = exit_code(sys.argv[1:])
-    if "distributed" in sys.modules:
-        # All is published and closed. Python would yet wait for kernels whose results nobody wants.
-        for stream in (sys.stdout, sys.stderr):
-            with contextlib.suppress(OSError):
-                stream.flush()
-        os._exit(code)
-    sys.exit(code)
+    # Everything is closed by now. Python's own ending would wait for kernels whose results nobody
+    # wants, and may abort if one of Arrow's threads is still letting go of a Python object.
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except OSError:
+        code = code or FAILED
+    os._exit(code)
 
 
 def exit_code(arguments: Sequence[str]) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 import shutil
+import signal
 import socket
 from collections.abc import Iterator
 from pathlib import Path
@@ -91,8 +92,12 @@ class Slurm(Section):
     def start(self, folder: Folder) -> Iterator[Cluster]:
         import dask.config
 
+        # Importing dask-jobqueue makes Ctrl-C exit with 0, as if the run had finished.
+        on_interrupt = signal.getsignal(signal.SIGINT)
         from pipeline.execution.jobs import Jobs
 
+        if signal.getsignal(signal.SIGINT) is not on_interrupt:
+            signal.signal(signal.SIGINT, on_interrupt)
         logs = folder.root / layout.LOGS if isinstance(folder, Directory) else Path("slurm-logs")
         logs.mkdir(parents=True, exist_ok=True)
         tls = dask.config.get("distributed.comm.require-encryption")

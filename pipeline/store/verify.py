@@ -114,7 +114,7 @@ def _rows_hold(
     files, rows, checks = stock.partition.files(part), {}, []
     for table in partition.tables:
         try:
-            with folder.open(files[table.name]) as file:
+            with folder.arrow_filesystem().open_input_file(folder.path(files[table.name])) as file:
                 rows[table.name] = pq.ParquetFile(file).read()
         except (pa.ArrowException, OSError) as error:
             checks.append(Check(table.name, "schema", f"it is no Parquet file: {error}"))
