@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 8
@@ -157,6 +158,16 @@ def load(builder: Any, array: Any, start: Any) -> Any:
     """Neighbouring floats of a flat array, one for each lane. Nothing checks that they exist."""
     first = builder.gep(array.data, [start], inbounds=True)
     return builder.load(builder.bitcast(first, _FLOATS.as_pointer()), align=8)
+
+
+@_in_kernels(types.Array, types.Integer, gives=types.none)
+def prefetch(builder: Any, array: Any, index: Any) -> Any:
+    """Ask for a flat array's entry to be brought into the cache. Any index is harmless."""
+    address = builder.gep(array.data, [index])
+    kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [address, _INT32(0), _INT32(2), _INT32(1)])  # read, keep near, data
+    return cgutils.voidptr_t(None)
 
 
 @_in_kernels(types.Array, gives=_grid)

@@ -21,10 +21,11 @@ from solvers.matrix.certified import solve_many
 
 Layer = Mapping[Prizes, Solved]
 
-_LINKS_PER_CALL = 64
+_LINKS_PER_CALL = 16
 """Enough to fill the lanes, and few enough that the payoffs of their moves stay in the cache."""
 _GAMES_PER_CALL = 100_000
 """Enough that the call itself costs little."""
+_MOST_LINKS = 4096
 
 
 def solve(problem: Problem, below: Layer | None = None) -> Values:
@@ -102,7 +103,8 @@ def _blank_tables(
 
 
 def _batches(branches: list[Branch], patterns: int) -> Iterator[list[Branch]]:
-    enough = max(_LINKS_PER_CALL, min(_GAMES_PER_CALL // patterns, 4096) // LANES * LANES)
+    fewest = _LINKS_PER_CALL * (2 if len(branches[0].links.bounds) else 1)  # Half are settled.
+    enough = max(fewest, min(_GAMES_PER_CALL // patterns, _MOST_LINKS) // LANES * LANES)
     batch, links = [], 0
     for branch in branches:
         batch.append(branch)

@@ -15,7 +15,7 @@ _SECONDS_PER_CELL = 3e-9
 """For a game of k cards a side, times k * k."""
 _OPEN_SHARE = 0.5
 """For `win`: the cost of the average lead, given that those outside the window cost nothing."""
-_SECONDS_PER_BRANCH = 3e-5
+_SECONDS_PER_BRANCH = 4.5e-5
 """Python's share, for a prize set with a prize turned up."""
 _MOST_CARDS = 60
 """Larger games are costed as this one, which is hopeless enough and overflows no float."""

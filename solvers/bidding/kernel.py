@@ -12,7 +12,7 @@ import numpy as np
 from solvers.bidding.links import Links
 from solvers.bidding.patterns import NEXT_GROUPS, OUTCOMES, SIDES, Patterns
 from solvers.jit import helper, kernel
-from solvers.lanes import LANES, Grid, Lanes, counting_from, larger, load, spread, where
+from solvers.lanes import LANES, Grid, Lanes, counting_from, larger, load, prefetch, spread, where
 from solvers.matrix.kernel import Games, games_in, maximin, minimax, reserve, solve_lanes
 
 
@@ -29,6 +29,7 @@ class _Pattern(NamedTuple):
     rows: int
     columns: int
     moves: np.ndarray
+    """Its own, and then those of the patterns after it."""
     pays: np.ndarray
     links: int
     """The length of a move's row in `pays`."""
@@ -96,6 +97,7 @@ def _solve_pattern(
     for start in range(0, count, LANES):
         lanes = scratch.open_links[start : min(start + LANES, count)]
         _fill(games.payoffs, pattern, lanes)
+        _look_ahead(pattern, lanes[0], lanes[-1])
         value, gap = solve_lanes(games, pattern.rows, pattern.columns)
         for lane in range(len(lanes)):
             totals[_target(links.values[lanes[lane]], pattern)] += value[lane]
@@ -111,6 +113,7 @@ def _find_windows(
     for start in range(0, len(bounds), LANES):
         count = min(LANES, len(bounds) - start)
         _fill_run(games.payoffs, pattern, len(links.values) + start, 0, count)
+        _look_ahead(pattern, len(links.values), len(links.values) + start + count - 1)
         floors = maximin(games.payoffs, pattern.rows, pattern.columns)[0]
         ceilings = minimax(games.payoffs, pattern.rows, pattern.columns)[0]
         for lane in range(0, count, 2):
@@ -126,7 +129,7 @@ def _find_windows(
 def _settle_outside_windows(
     pattern: _Pattern, links: np.ndarray, totals: np.ndarray, scratch: _Scratch
 ) -> int:
-    """Count the sure wins and losses, and list the links that are still open. Gives their number."""
+    """Count the sure wins and losses, and list the links still open. Gives their number."""
     count, ceilings = np.uint64(0), scratch.bounds[1:]
     for index in range(len(links)):
         link = links[index]
@@ -164,3 +167,12 @@ def _fill_run(payoffs: Grid, pattern: _Pattern, link: int, start: int, stop: int
             pays = load(pattern.pays, pattern.moves[pair] * pattern.links + link - start)
             payoffs[i][j] = where(chosen, pays, payoffs[i][j] if start else spread(0))
             pair += np.uint64(1)
+
+
+@helper
+def _look_ahead(pattern: _Pattern, first: int, last: int) -> None:
+    """Fetch the same links' payoffs for the next pattern, whose windows are much like these."""
+    pairs = pattern.rows * pattern.columns
+    for move in pattern.moves[pairs : 2 * pairs]:
+        prefetch(pattern.pays, move * pattern.links + first)
+        prefetch(pattern.pays, move * pattern.links + last)

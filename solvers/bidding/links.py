@@ -74,7 +74,7 @@ def starts(sizes: Sequence[int]) -> np.ndarray:
     return np.array(list(itertools.accumulate(sizes, initial=0)), np.uint64)
 
 
-@functools.lru_cache(1 << 12)
+@functools.lru_cache(1 << 10)
 def _links_of(space: StateSpace, left: Prizes, prize: int, group: int) -> Links:
     here = space.states(left, group)
     links = np.zeros(here.width, LINK)
@@ -96,7 +96,7 @@ def _connect(
     prize: int,
     carry: bool,
 ) -> None:
-    """Fill in the links, with their sources in one group. Arrays are quicker to pass than tuples."""
+    """Fill in the links, with their sources in one group. Arrays pass quicker than tuples."""
     below = States(next_states, next_states, next_pots)
     for column in range(len(links)):
         link, bound = links[column], column - len(states)

@@ -19,6 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solvers.bidding.rules import sign
+from solvers.errors import InputError
 from solvers.jit import helper, kernel
 
 MINE, THEIRS, BOTH = 1, 2, 3
@@ -56,6 +57,8 @@ _building = threading.Lock()
 
 def patterns_from(mine: tuple[int, ...], theirs: tuple[int, ...]) -> list[list[Patterns]]:
     """The patterns that can arise from two hands, by the number of cards left and by group."""
+    if len({*mine, *theirs}) > MAX_DISTINCT_CARDS:
+        raise InputError(f"the hands hold over {MAX_DISTINCT_CARDS} different cards: use fewer")
     with _building:  # The threads of a worker share one copy.
         return _patterns_from(min(_code(mine, theirs), _code(theirs, mine)), len(mine))
 
