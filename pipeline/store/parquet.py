@@ -1,5 +1,7 @@
 """How a table's rows become the bytes of a Parquet file."""
 
+import base64
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -10,15 +12,23 @@ ROW_GROUP = 1 << 19
 
 
 def write_parquet(table: Table, rows: pa.Table, sink: str | pa.NativeFile) -> None:
-    """Write rows, to a path or a stream, with the settings of every published file."""
-    pq.write_table(
-        _conform(table, rows),
+    """Write rows, to a path or a stream, with the settings of every published file.
+
+    Text may come as dictionary arrays, which are far quicker to write. The schema that is stored
+    is the table's own, descriptions included, so readers see plain strings either way.
+    """
+    rows = _conform(table, rows)
+    with pq.ParquetWriter(
         sink,
-        row_group_size=ROW_GROUP,
+        rows.schema,
         compression="zstd",
         use_dictionary=[name for name in table.columns.names if name not in table.computed],
         use_byte_stream_split=list(table.computed),
-    )
+        write_batch_size=8192,
+        store_schema=False,
+    ) as writer:
+        writer.write_table(rows, ROW_GROUP)
+        writer.add_key_value_metadata({"ARROW:schema": base64.b64encode(table.columns.serialize())})
 
 
 def encode(table: Table, rows: pa.Table) -> pa.Buffer:
@@ -28,7 +38,16 @@ def encode(table: Table, rows: pa.Table) -> pa.Buffer:
 
 
 def _conform(table: Table, rows: pa.Table) -> pa.Table:
-    """Give every file of a table the one schema, descriptions included."""
+    """The table's columns, in their order and of their types, but that dictionaries stay."""
     if sorted(rows.column_names) != sorted(table.columns.names):
         raise ValueError(f"{table.name} has {table.columns.names}, not {rows.column_names}")
-    return pa.Table.from_arrays([rows[name] for name in table.columns.names], schema=table.columns)
+    fields = [
+        field.with_type(given) if _is_dictionary_of(field.type, given) else field
+        for field in table.columns
+        for given in [rows[field.name].type]
+    ]
+    return pa.Table.from_arrays([rows[field.name] for field in fields], schema=pa.schema(fields))
+
+
+def _is_dictionary_of(kind: pa.DataType, given: pa.DataType) -> bool:
+    return pa.types.is_dictionary(given) and given.value_type == kind
