@@ -1,9 +1,6 @@
 """What the pipeline itself costs: its start, a task, a stage, and its memory as a plan grows."""
 
-import contextlib
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -14,16 +11,14 @@ import psutil
 import pyarrow as pa
 
 import pipeline
-from benchmarks.rows import GAMESWEEP, Row, run_gamesweep
+from benchmarks.rows import CORES, GAMESWEEP, Row, run_gamesweep, separate_cluster, started, wait_on
 from pipeline.config import Config
 from pipeline.execution.local import ThisMachine
 from pipeline.execution.sweep import Sweep
 from pipeline.plan import Check, Estimate, Table, Task, Workspace
 from pipeline.store.folder import Directory
 
-CORES = 2
 _FLAT = 1.25
-_LOOPBACK = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
 
 
 def measure(quick: bool) -> Iterator[Row]:
@@ -110,14 +105,8 @@ def _flat_memory(folder: Path, side: int) -> Iterator[Row]:
 def _peaks(folder: Path, config: Path) -> dict[str, int]:
     """With a scheduler and a worker in processes of their own, so that each can be measured."""
     file, out = config.with_suffix(".json"), folder / "peaks"
-    dask, joined = (sys.executable, "-m", "dask"), ("--scheduler-file", file, *_LOOPBACK)
-    with contextlib.ExitStack() as stack:
-        scheduler = stack.enter_context(_started(*dask, "scheduler", "--port", 0, *joined))
-        while not (file.exists() and file.read_text().endswith("}")):
-            _wait_on(scheduler)
-        stack.enter_context(_started(*dask, "worker", "--no-nanny", "--nthreads", CORES, *joined))
-        run = (GAMESWEEP, "run", config, "--out", out, "--scheduler", file)
-        client = stack.enter_context(_started(*run))
+    run = (GAMESWEEP, "run", config, "--out", out, "--scheduler", file)
+    with separate_cluster(file, 1, CORES) as scheduler, started(*run) as client:
         peaks = {"client": 0, "scheduler": 0}
         while client.poll() is None:
             for role, process in (("client", client), ("scheduler", scheduler)):
@@ -132,9 +121,9 @@ def _peaks(folder: Path, config: Path) -> dict[str, int]:
 def _first_task(folder: Path) -> Row:
     config, out = _truel(folder, 1000, 1000, 10_000), folder / "vast"
     began = time.perf_counter()
-    with _started(GAMESWEEP, "run", config, "--out", out, "--workers", CORES, "--force") as run:
+    with started(GAMESWEEP, "run", config, "--out", out, "--workers", CORES, "--force") as run:
         while not any(out.glob("truel/*/*/*.parquet")):
-            _wait_on(run)
+            wait_on(run)
         seconds = time.perf_counter() - began
     return Row(
         "a plan of 1e+10 truel points, from the command to the end of its first task",
@@ -142,19 +131,3 @@ def _first_task(folder: Path) -> Row:
         "within 10 s",
         seconds < 10,
     )
-
-
-@contextlib.contextmanager
-def _started(*command: object) -> Iterator[subprocess.Popen[bytes]]:
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def _wait_on(process: subprocess.Popen[bytes]) -> None:
-    if process.poll() is not None:
-        raise RuntimeError(f"{process.args!r} ended with {process.returncode}")
-    time.sleep(0.02)

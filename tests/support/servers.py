@@ -111,3 +111,16 @@ def start_s3(processes):
         "AWS_DEFAULT_REGION": "us-east-1",
         "AWS_ENDPOINT_URL": endpoint,
     }
+
+
+def tls_settings(folder):
+    """Dask's variables that demand TLS, with a new certificate."""
+    from distributed.security import Security
+
+    security = Security.temporary()
+    (folder / "cert.pem").write_text(security.tls_ca_file)
+    (folder / "key.pem").write_text(security.tls_client_key)
+    env = {"REQUIRE_ENCRYPTION": "True", "TLS__CA_FILE": folder / "cert.pem"}
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        env |= {f"TLS__{role}__{kind.upper()}": folder / f"{kind}.pem" for kind in ("cert", "key")}
+    return {f"DASK_DISTRIBUTED__COMM__{key}": str(value) for key, value in env.items()}

@@ -4,13 +4,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from distributed.security import Security
 
 import pipeline
 from pipeline.execution.sweep import Sweep
 from pipeline.store.folder import Directory
 from tests.support.processes import ROOT, free_ports, wait_until
 from tests.support.runs import BOTH_GAMES, assert_same_tables, assert_toy_rows
+from tests.support.servers import tls_settings
 
 
 @pytest.fixture
@@ -149,15 +149,7 @@ def test_a_worker_that_sees_another_folder_is_named(processes, scheduler, toy_co
 
 @pytest.mark.slow
 def test_dasks_own_tls_settings_are_honoured(tmp_path, out, processes, toy_config):
-    security = Security.temporary()
-    (tmp_path / "cert.pem").write_text(security.tls_ca_file)
-    (tmp_path / "key.pem").write_text(security.tls_client_key)
-    env = {"REQUIRE_ENCRYPTION": "True", "TLS__CA_FILE": tmp_path / "cert.pem"}
-    for role in ("SCHEDULER", "WORKER", "CLIENT"):
-        env |= {
-            f"TLS__{role}__{kind.upper()}": tmp_path / f"{kind}.pem" for kind in ("cert", "key")
-        }
-    env = {f"DASK_DISTRIBUTED__COMM__{key}": str(value) for key, value in env.items()}
+    env = tls_settings(tmp_path)
     scheduler = processes.scheduler("--protocol", "tls", env=env)
     processes.worker(scheduler, "--protocol", "tls", env=env)
     assert scheduler.address.startswith("tls://")

@@ -8,7 +8,7 @@ import pipeline
 from pipeline.execution.slurm import Slurm
 from tests.support.processes import Processes, wait_until
 from tests.support.runs import BOTH_GAMES, assert_same_tables, assert_toy_rows, write_config
-from tests.support.servers import slurm, start_slurm
+from tests.support.servers import slurm, start_slurm, tls_settings
 
 CLUSTER = {"queue": "debug", "cores": 1, "memory": "1GB", "jobs": 2, "host": "127.0.0.1"}
 
@@ -79,6 +79,20 @@ def test_an_interrupt_cancels_queued_jobs_too(out, processes, env, toy_config, d
     client.ends_with(130)
     assert "PENDING" not in slurm(env, "squeue", "--format=%T")
     queue_empties(env)
+
+
+@pytest.mark.servers
+def test_workers_under_tls_end_by_themselves_after_a_kill(
+    tmp_path, out, processes, env, toy_config, desk
+):
+    config = toy_config(CLUSTER | {"jobs": 1}, parts=500, pause=0.2)
+    client = processes.gamesweep("run", config, "--out", out, env=env | tls_settings(tmp_path))
+    wait_until(lambda: desk.calls() or client.poll() is not None)
+    assert client.poll() is None, client.output
+    client.end()
+    queue_empties(env)
+    (log,) = out.glob("_run/logs/*")
+    assert "tls://127.0.0.1" in log.read_text()
 
 
 @pytest.mark.servers
