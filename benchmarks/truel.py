@@ -12,11 +12,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 
-from benchmarks.rows import Row, Usage, run_gamesweep, run_process
+from benchmarks.rows import CORES, Row, Usage, run_gamesweep, run_process
 from pipeline.store.parquet import write_parquet
 from pipeline.sweeps import TABLES
 
-CORES = 2
 _GB = 1e9
 _TABLES_HELD = 16
 

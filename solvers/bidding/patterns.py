@@ -58,7 +58,7 @@ _building = threading.Lock()
 def patterns_from(mine: tuple[int, ...], theirs: tuple[int, ...]) -> list[list[Patterns]]:
     """The patterns that can arise from two hands, by the number of cards left and by group."""
     if len({*mine, *theirs}) > MAX_DISTINCT_CARDS:
-        raise InputError(f"the hands hold over {MAX_DISTINCT_CARDS} different cards: use fewer")
+        raise InputError(f"the hands may hold at most {MAX_DISTINCT_CARDS} different cards in all")
     with _building:  # The threads of a worker share one copy.
         return _patterns_from(min(_code(mine, theirs), _code(theirs, mine)), len(mine))
 

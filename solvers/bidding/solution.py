@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from solvers.bidding.exact import ExactValues
 from solvers.bidding.game import Game
 from solvers.bidding.rules import Position, Rules
-from solvers.errors import InputError
 from solvers.matrix.api import solve_in_floats
 from solvers.matrix.exact import Number, solve_exactly
 
@@ -73,10 +72,7 @@ def values_of(game: Game, exact: bool, depth: int = 0) -> ExactValues | Values:
     if exact:
         return ExactValues(game.rules)
     from solvers.bidding import compiled
-    from solvers.bidding.patterns import MAX_DISTINCT_CARDS
 
-    if len({*game.start.mine, *game.start.theirs}) > MAX_DISTINCT_CARDS:
-        raise InputError(f"the hands may hold at most {MAX_DISTINCT_CARDS} different cards in all")
     return compiled.solve(game.problem(depth))
 
 

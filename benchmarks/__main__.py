@@ -1,0 +1,43 @@
+"""Run the benchmarks, and print each figure beside its target. Keep the machine otherwise idle."""
+
+import argparse
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks import bidding, matrix, peer, records, report, scaling, truel
+from benchmarks.rows import Row
+
+_VERDICTS = {True: "met", False: "MISSED", None: ""}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    groups: dict[str, Callable[[bool], Iterator[Row]]] = {
+        "peer": lambda quick: peer.measure(quick, given.peer),
+        "matrix": matrix.measure,
+        "bidding": bidding.measure,
+        "truel": truel.measure,
+        "scaling": scaling.measure,
+        "report": report.measure,
+    }
+    parser.add_argument("--quick", action="store_true", help="smaller sizes, in a few minutes")
+    parser.add_argument("--peer", type=Path, metavar="PATH", help="GOPSsolver's cpp_solver")
+    parser.add_argument("--only", nargs="+", choices=groups, help="just these groups")
+    parser.add_argument(
+        "--records",
+        nargs="+",
+        metavar="PRESET",
+        help="in place of the groups: run these bidding presets to the end, into outputs/",
+    )
+    given = parser.parse_args()
+    if given.records:
+        rows = records.measure(given.records)
+    else:
+        rows = (row for name in given.only or groups for row in groups[name](given.quick))
+    print("| work | measured | target | |\n|---|---|---|---|")
+    for row in rows:
+        print(f"| {row.work} | {row.measured} | {row.target} | {_VERDICTS[row.met]} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

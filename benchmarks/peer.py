@@ -1,0 +1,43 @@
+"""The bidding game beside GOPSsolver (matttang27/GOPSsolver), whose executable the user gives."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.bidding import time_game
+from benchmarks.rows import CORES, Row, run_process
+
+_TARGET = 500
+_PRINTED_ERROR = 1e-4
+"""How much a mix may lose, when the peer prints it to six digits."""
+
+
+def measure(quick: bool, peer: Path | None) -> Iterator[Row]:
+    time_game(2, "win")
+    for cards, objective in ((7, "win"), (8, "points")) if quick else ((9, "win"), (10, "points")):
+        ours = time_game(cards, objective, "--workers", CORES, repeats=5)
+        work = f"{cards} cards `{objective}`"
+        times = f"{ours.task_seconds:.2f} s from first task to last, {ours.seconds:.2f} s in all"
+        if peer is None:
+            yield Row(work, f"{times}; GOPSsolver is left out, for want of --peer PATH")
+            continue
+        theirs = run_process(peer, "--n", cards, "--objective", objective)
+        _check_agreement(theirs.stdout, ours.payoffs)
+        ratio = theirs.seconds / ours.task_seconds
+        yield Row(
+            f"{work}, against GOPSsolver",
+            f"{ratio:.0f} times ({times}; against {theirs.seconds:.0f} s)",
+            f"{_TARGET} times" + " at the full size" * quick,
+            None if quick else ratio >= _TARGET,
+        )
+
+
+def _check_agreement(printed: str, payoffs: np.ndarray) -> None:
+    """Each of the peer's opening mixes must hold the even game's value, 0, under our payoffs."""
+    mixes = [json.loads(mix) for mix in re.findall(r"Action profile \(\d+\): (\[.*\])", printed)]
+    worst = min((mix @ game).min() for mix, game in zip(mixes, payoffs, strict=True))
+    if worst < -_PRINTED_ERROR:
+        raise AssertionError(f"one of the peer's openings loses {-worst} by our payoffs")
