@@ -67,6 +67,9 @@ class _Idle:
     def estimate(self) -> Estimate:
         return Estimate(1, self.depth * self.width + 1, 1, 0, 0)
 
+    def warm_up(self) -> None:
+        pass
+
     def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
         for stage in range(self.depth):
             needs = ("0",) if stage else ()

@@ -130,6 +130,12 @@ class Partition(Protocol):
     def estimate(self) -> Estimate:
         """Quick for any size. The core seconds are those of all its tasks together."""
 
+    def warm_up(self) -> None:
+        """Load the kernels and libraries that its tasks need, compiling them on first use.
+
+        A local run does this before its first task, so that the time left is judged by work alone.
+        """
+
     def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
         """The work left to do on a part. A task of the last stage publishes it.
 

@@ -18,7 +18,8 @@ import numba
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_CONFIG: Any = numba.config
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _IMPORT = re.compile(r"^from (solvers\.[\w.]+) import", re.MULTILINE)
 
 
@@ -28,19 +29,19 @@ def kernel(function: F) -> F:
     Call it with one signature only: Numba numbers a function's cache files by signature, and
     processes that compile different ones at once can mix them up.
     """
-    users_choice = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = os.path.join(
+    users_choice = _CONFIG.CACHE_DIR
+    _CONFIG.CACHE_DIR = os.path.join(
         users_choice or _user_cache(), "gamesweep", _fingerprint(function.__module__)
     )
     try:
-        os.makedirs(numba.config.CACHE_DIR, exist_ok=True)
-        cache = os.access(numba.config.CACHE_DIR, os.W_OK)
+        os.makedirs(_CONFIG.CACHE_DIR, exist_ok=True)
+        cache = os.access(_CONFIG.CACHE_DIR, os.W_OK)
     except OSError:
         cache = False
     try:
         return cast(F, numba.njit(cache=cache, **_OPTIONS)(function))
     finally:
-        numba.config.CACHE_DIR = users_choice
+        _CONFIG.CACHE_DIR = users_choice
 
 
 def helper(function: F) -> F:
@@ -48,7 +49,7 @@ def helper(function: F) -> F:
 
     It is inlined, and counts no references to the arrays that it is given.
     """
-    options = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
+    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
     return cast(F, numba.njit(**options, **_OPTIONS)(function))
 
 

@@ -91,6 +91,8 @@ class Sweep:
             lease.save()
             with self.venue.start(self.folder) as cluster:
                 display.say(f"Dashboard: {cluster.dashboard}")
+                if cluster.in_process:
+                    self._warm_up(changes)
                 watch = Watch(cluster, lease, display)
                 parts = parts_left(self.config.partitions, changes.wanted, lease)
                 Dispatcher(cluster.client, watch, meter, tick).run(parts)
@@ -101,6 +103,11 @@ class Sweep:
             raise
         finally:
             note(outcome)
+
+    def _warm_up(self, changes: Changes) -> None:
+        for partition, stock in zip(self.config.partitions, changes.wanted, strict=True):
+            if not stock.complete:
+                partition.warm_up()
 
     def _changes(self, overwrite: bool) -> Changes:
         wanted = [RecordedPartition.of(partition) for partition in self.config.partitions]

@@ -85,7 +85,7 @@ def _reached(space: StateSpace, left: Prizes, group: int) -> np.ndarray:
     played = functools.reduce(without, left, space.deck)
     if not played:
         return _distinct(starts + space.pot)
-    fates = (to_lead, -to_lead)
+    fates: tuple[complex, ...] = (to_lead, -to_lead)
     if group == MAYBE_TIED:
         fates += (complex(space.rules.ties is Ties.CARRY),)
     return _distinct(starts[:, None] + _sums((space.pot, *played), fates))

@@ -70,6 +70,9 @@ class Toy:
         tasks, rows = self.parts * (self.layers * self.width + 1), self.parts * self.rows
         return Estimate(rows + self.parts, tasks, tasks * 0.01, 16 * rows, 1000, self.held)
 
+    def warm_up(self):
+        pass
+
     def stages(self, part, workspace):
         saved, needs = workspace.checkpoints.names(), ()
         for layer in range(self.layers):

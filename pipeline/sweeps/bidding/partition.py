@@ -114,6 +114,9 @@ class BiddingPartition:
             disk=part.disk * self.parts,
         )
 
+    def warm_up(self) -> None:
+        _warm_up()
+
     def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
         if self._all_orders:
             run = functools.partial(_solve_and_publish, self, part)
@@ -154,6 +157,15 @@ class BiddingPartition:
 
     def _output(self, decks: int) -> Output:
         return output_of(self._one_game, decks, self.ranges)
+
+
+@functools.cache
+def _warm_up() -> None:
+    """The kernels are the same for all rules, so a game of two cards calls them all."""
+    from pipeline.sweeps.bidding.rows import rows_of
+    from solvers.bidding import compiled
+
+    rows_of(compiled.solve(Problem(Rules(), suit(2), suit(2), (suit(2),))), ranges=False)
 
 
 def _solve_and_publish(partition: BiddingPartition, part: int, workspace: Workspace) -> None:

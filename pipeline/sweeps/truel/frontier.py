@@ -44,6 +44,9 @@ class FrontierPartition:
     def estimate(self) -> Estimate:
         return _ESTIMATE
 
+    def warm_up(self) -> None:
+        """It needs no kernel."""
+
     def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
         yield [Task("the mesh", _publish, _ESTIMATE.core_seconds)]
 

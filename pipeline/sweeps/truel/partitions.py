@@ -27,7 +27,7 @@ class _PointsPartition(ABC):
     points_a_part: ClassVar[int]
 
     @abstractmethod
-    def rows(self, part: int) -> pa.Table: ...
+    def rows(self, block: Block) -> pa.Table: ...
 
     @abstractmethod
     def estimate(self) -> Estimate: ...
@@ -56,6 +56,9 @@ class _PointsPartition(ABC):
     def parts(self) -> int:
         return -(-self.points.size // self.points_a_part)
 
+    def warm_up(self) -> None:
+        self.rows(self.points.block(0, 1))
+
     def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
         start, stop = self._span(part)
         core_seconds = self.estimate().core_seconds / self.parts
@@ -64,7 +67,7 @@ class _PointsPartition(ABC):
         ]
 
     def _publish(self, part: int, workspace: Workspace) -> None:
-        workspace.publish({self.table.name: self.rows(part)})
+        workspace.publish({self.table.name: self.rows(self._block(part))})
 
     def _block(self, part: int) -> Block:
         return self.points.block(*self._span(part))
@@ -78,8 +81,8 @@ class TruelPartition(_PointsPartition):
     # Larger blocks outgrow what the allocators keep for reuse, and fault in fresh pages each time.
     points_a_part = 2**20
 
-    def rows(self, part: int) -> pa.Table:
-        return truel_rows(self._block(part), self.rules)
+    def rows(self, block: Block) -> pa.Table:
+        return truel_rows(block, self.rules)
 
     def estimate(self) -> Estimate:
         return cost.of_truel(self.rules, self.points, self.parts)
@@ -96,8 +99,8 @@ class EquilibriaPartition(_PointsPartition):
     def settings(self) -> Mapping[str, Any]:
         return {**super().settings, "all_equilibria": True}
 
-    def rows(self, part: int) -> pa.Table:
-        return equilibria_rows(self._block(part), self.rules)
+    def rows(self, block: Block) -> pa.Table:
+        return equilibria_rows(block, self.rules)
 
     def estimate(self) -> Estimate:
         return cost.of_equilibria(self.rules, self.points, self.parts)
