@@ -1,17 +1,22 @@
 """`gamesweep bidding`: one opening or position, with the payoffs behind each bid."""
 
-import json
 import sys
 from fractions import Fraction
 from typing import Annotated, Any
 
 import typer
-from rich import box
-from rich.console import Console
 from rich.table import Table
 
 import solvers.bidding
 from pipeline import units
+from pipeline.cli.printing import (
+    LONGEST_DENOMINATOR,
+    bound,
+    new_table,
+    number,
+    show_json,
+    show_table,
+)
 from solvers.bidding import Position, Solution, Upcard, limits
 from solvers.bidding.api import Description, is_exact
 from solvers.bidding.game import Game, read_game
@@ -19,7 +24,6 @@ from solvers.bidding.inputs import spell_cards
 from solvers.bidding.rules import Objective, Rules, Ties
 from solvers.matrix.exact import Number
 
-_LONGEST_DENOMINATOR = 10**5
 _NOTICEABLE_SECONDS = 5
 _UNIQUE = 1e-6
 
@@ -77,8 +81,7 @@ def bidding(
     announce(read_game(cards, **description), exact, force)
     solution = solvers.bidding.solve(cards, upcard=upcard, exact=exact, force=force, **description)
     if as_json:
-        sys.set_int_max_str_digits(0)  # Six cards give fractions of many thousand digits.
-        print(json.dumps(_as_json(solution, ranges), default=str))
+        show_json(_as_json(solution, ranges))
     else:
         _show(solution, ranges)
 
@@ -117,8 +120,8 @@ def _show(solution: Solution, ranges: bool) -> None:
         + (f" My lead is {position.lead}." if position.lead else "")
         + (f" The pot holds {position.pot}." if position.pot else "")
     )
-    bound = "" if solution.exact else f", to within {solution.error_bound:.0e}"
-    print(f"Value to me: {number(solution.value)}{bound}")
+    within = "" if solution.exact else f", computed to within {bound(solution.error_bound)}"
+    print(f"Value to me: {number(solution.value)}{within}")
     for upcard in solution.upcards:
         print(f"\nPrize {upcard.prize} turned up: value {number(upcard.value)}")
         show_table(mix_table(position, upcard, ranges))
@@ -156,27 +159,6 @@ def _payoff_table(position: Position, upcard: Upcard) -> Table:
     return table
 
 
-def new_table(*headings: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
-    for heading in headings:
-        table.add_column(heading, justify="right")
-    return table
-
-
-def show_table(table: Table) -> None:
-    """At its full width: a number that is cut to fit a terminal is a wrong number."""
-    console = Console(markup=False, highlight=False, emoji=False, width=10_000)
-    console.print()
-    console.print(table)
-
-
-def number(value: Number) -> str:
-    """A decimal, with its fraction unless that is too long to read: `--json` has them all."""
-    if isinstance(value, Fraction) and value.denominator == 1:
-        return str(value)
-    return f"{float(value):z.6f}" + (f" ({value})" if _is_short(value) else "")
-
-
 def _cells(rows: list[tuple[Number, ...]]) -> list[list[str]]:
     """Fractions if they are all short, else decimals."""
     short = all(_is_short(value) for row in rows for value in row)
@@ -184,4 +166,4 @@ def _cells(rows: list[tuple[Number, ...]]) -> list[list[str]]:
 
 
 def _is_short(value: Number) -> bool:
-    return isinstance(value, Fraction) and value.denominator < _LONGEST_DENOMINATOR
+    return isinstance(value, Fraction) and value.denominator < LONGEST_DENOMINATOR

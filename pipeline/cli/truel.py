@@ -1,10 +1,7 @@
 """`gamesweep truel`: one truel, solved exactly, with the reason for each target."""
 
-import json
 import re
-import sys
 from dataclasses import asdict
-from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -14,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 import solvers.truel
+from pipeline.cli.printing import number, show_json
 from solvers.errors import InputError
 from solvers.numbers import parse_chance, parse_word, spell
 from solvers.truel import Play, Simulation, Solution
@@ -61,9 +59,7 @@ def truel(
                 x, play.targets, simulate, seed=0 if seed is None else seed, firing=firing
             )
     if as_json:
-        # The longest input that is read gives fractions of more digits than Python likes to print.
-        sys.set_int_max_str_digits(0)
-        print(json.dumps(_as_json(solution, play, simulation), default=str))
+        show_json(_as_json(solution, play, simulation))
     else:
         _show(x, rules, solution, play, simulation)
 
@@ -178,12 +174,5 @@ def _listed(targets: Targets) -> str:
     return ",".join(map(str, targets))
 
 
-def _number(number: Fraction) -> str:
-    """The decimal with its fraction, unless that is too long to read: `--json` has them all."""
-    if number.denominator == 1:
-        return str(number)
-    decimal = f"{float(number):.6f}"
-    if number < Fraction(1, 1000):
-        decimal = f"{Decimal(number.numerator) / number.denominator:.5e}"
-
-    return f"{decimal} ({number})" if number.denominator < _LONGEST_DENOMINATOR else decimal
+def _number(chance: Fraction) -> str:
+    return number(chance, _LONGEST_DENOMINATOR)

@@ -36,7 +36,7 @@ def replying(game: Game) -> Cost:
 
 def require_solvable(game: Game, exact: bool, force: bool = False, depth: int = 0) -> Cost:
     needed = solving(game, exact, depth)
-    cure = "floats in place of fractions" if exact else "fewer cards or `gamesweep run`"
+    cure = "floats (--compiled, or exact=False)" if exact else "fewer cards or `gamesweep run`"
     require(needed, force, cure)
     return needed
 

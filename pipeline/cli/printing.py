@@ -1,0 +1,51 @@
+"""Numbers and tables as the one-off commands show them."""
+
+import json
+import sys
+from decimal import ROUND_CEILING, Context, Decimal
+from fractions import Fraction
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from solvers.matrix.exact import Number
+
+LONGEST_DENOMINATOR = 10**5
+
+
+def number(value: Number, longest_denominator: int = LONGEST_DENOMINATOR) -> str:
+    """A decimal, with its fraction unless that is too long to read: `--json` has them all."""
+    if not isinstance(value, Fraction):
+        return f"{value:z.6f}"
+    if value.denominator == 1:
+        return str(value)
+    decimal = f"{float(value):.6f}"
+    if abs(value) < Fraction(1, 1000):
+        decimal = f"{Decimal(value.numerator) / value.denominator:.5e}"
+    return f"{decimal} ({value})" if value.denominator < longest_denominator else decimal
+
+
+def bound(error: float) -> str:
+    """To one digit, rounded up so that it stays a bound."""
+    return f"{Context(1, ROUND_CEILING).create_decimal(repr(float(error))):e}"
+
+
+def show_json(answer: object) -> None:
+    """Fractions become strings, which may have more digits than Python likes to print."""
+    sys.set_int_max_str_digits(0)
+    print(json.dumps(answer, default=str))
+
+
+def new_table(*headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
+    for heading in headings:
+        table.add_column(heading, justify="right")
+    return table
+
+
+def show_table(table: Table) -> None:
+    """At its full width: a number that is cut to fit a terminal is a wrong number."""
+    console = Console(markup=False, highlight=False, emoji=False, width=10_000)
+    console.print()
+    console.print(table)
