@@ -16,7 +16,7 @@ from pipeline.execution.forecast import Forecast, forecast
 from pipeline.execution.progress import Display, Meter
 from pipeline.execution.venue import Venue, choose_venue
 from pipeline.store.changes import Changes, apply_changes, find_changes
-from pipeline.store.folder import Folder, locate
+from pipeline.store.folder import Folder, locate, refuse_inside_runs
 from pipeline.store.lease import Lease, hold
 from pipeline.store.record import Attempt, RecordedPartition
 
@@ -44,6 +44,7 @@ class Sweep:
     ) -> Sweep:
         config = load(source, overrides)
         folder = locate(default_out(config) if out is None else out)
+        refuse_inside_runs(folder)
         return cls(config, folder, choose_venue(client, workers, scheduler, config.cluster))
 
     def forecast(self, overwrite: bool) -> Forecast:
@@ -92,6 +93,7 @@ class Sweep:
             with self.venue.start(self.folder) as cluster:
                 display.say(f"Dashboard: {cluster.dashboard}")
                 if cluster.in_process:
+                    display.say("Loading the solvers. Their first use compiles them.")
                     self._warm_up(changes)
                 watch = Watch(cluster, lease, display)
                 parts = parts_left(self.config.partitions, changes.wanted, lease)

@@ -11,8 +11,7 @@ from pipeline.errors import RunError
 from pipeline.report import images, page
 from pipeline.report.contents import CHAPTERS, Chapter
 from pipeline.report.source import NothingToDraw, Source
-from pipeline.store.folder import Directory, Folder, locate
-from pipeline.sweeps import TABLES
+from pipeline.store.folder import Directory, Folder, locate, refuse_inside_runs
 from solvers.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 
 PAGE = "index.html"
 KINDS = ("png", "svg")
+_OURS = b'<meta name="generator" content="gamesweep">'
 
 
 def write(
@@ -33,8 +33,8 @@ def write(
     `to` is a folder or an `s3://` URL, by default `report` in the run's folder. `progress` is told
     the name of each figure that is being drawn.
     """
-    folder = _destination(results, to)
     source = Source(results)
+    folder = _destination(results, to)
     sections = [_section(source, c, progress) for c in CHAPTERS if c.table in source.tables]
     if not sections:
         raise InputError(
@@ -59,9 +59,9 @@ def write(
 
 def _destination(results: Results, to: str | os.PathLike[str] | None) -> Folder:
     folder = locate(f"{results.out}/report" if to is None else to)
-    for name in (*TABLES, "_run"):
-        if f"{folder}/".startswith(f"{results.out}/{name}/"):
-            raise InputError(f"{folder} lies among the run's own files. Give another folder.")
+    refuse_inside_runs(folder, results.out)
+    if to is not None and _OURS not in folder.read([PAGE]).get(PAGE, _OURS):
+        raise InputError(f"{folder} has an {PAGE} that is no report. Give another folder.")
     return folder
 
 

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from pipeline import Results
 from solvers.errors import InputError
+from solvers.numbers import quoted
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from pipeline import Results
 
 T = TypeVar("T")
 
@@ -50,6 +51,8 @@ class Source:
     """A run's tables. Answers are small, and kept, since several figures ask the same question."""
 
     def __init__(self, results: Results) -> None:
+        if not isinstance(results, Results):
+            raise InputError(f"{quoted(results)} is no opened run: use pipeline.open_results(out)")
         self.results = results
         self.tables = frozenset(results.tables)
         self._answers: dict[str, pa.Table] = {}

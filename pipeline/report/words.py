@@ -14,10 +14,6 @@ def percent(share: float) -> str:
     return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
-def count(how_many: int, thing: str) -> str:
-    return f"{how_many:,} {thing}{'' if how_many == 1 else 's'}"
-
-
 def listing(things: Iterable[object]) -> str:
     *first, last = map(str, things)
     return f"{', '.join(first)} and {last}" if first else last

@@ -79,8 +79,23 @@ def locate(out: str | os.PathLike[str]) -> Folder:
     root = Path(os.path.realpath(os.path.expanduser(text)))
     for path in (root, *root.parents):
         if os.path.isfile(path):
-            raise InputError(f"{path} is a file, where a run needs a folder.")
+            raise InputError(f"{path} is a file, where a folder is needed.")
     return Directory(root)
+
+
+def refuse_inside_runs(place: Folder | Path, *known_runs: str) -> None:
+    """Keep other output out of the tables and `_run` of any run on disk, and of the known ones."""
+    from pipeline.sweeps import TABLES
+
+    above = Path(str(place)).parents
+    on_disk = [
+        path for path in above if path.is_absolute() and os.path.isfile(path / layout.RECORD)
+    ]
+    for run in (*known_runs, *on_disk):
+        if f"{place}/".startswith(tuple(f"{run}/{name}/" for name in (*TABLES, layout.RUN))):
+            raise InputError(
+                f"{place} lies among the run's own files in {run}. Give another place."
+            )
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def payoffs(
     family, prizes = _find(source, prizes, wanted)
     prizes = prizes or games.orders(source, family, 1)[0]
     firsts = games.deck(prizes)[: None if family.ordering == "shuffled" else 1]
-    prize = max(firsts) if prize is None else prize
+    prize = max(firsts) if prize is None else parse_whole(prize)
     if prize not in firsts:
         raise NothingToDraw(f"{prize!r} cannot be the first prize. These can: {listing(firsts)}.")
     sql = payoffs_sql(family, prizes, prize)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from pipeline.report.source import NothingToDraw, Source, equal
-from pipeline.report.words import count, listing, number
+from pipeline.report.words import listing, number
+from pipeline.units import count
+from solvers.numbers import parse_whole, unknown
 
 OBJECTIVES = {"win": "Playing to win", "points": "Playing for points"}
 UNITS = {"win": "chance of winning less chance of losing", "points": "final margin in points"}
@@ -75,7 +77,7 @@ def find(source: Source, **wanted: Any) -> Family:
 
 def matching(source: Source, **wanted: Any) -> list[Family]:
     """The families with these keys, of which there is at least one. None stands for any."""
-    wanted = {key: value for key, value in wanted.items() if value is not None}
+    wanted = {key: _read(key, value) for key, value in wanted.items() if value is not None}
     if found := [f for f in families(source) if wanted.items() <= f._keys().items()]:
         return found
     asked = listing(f"{key} = {value!r}" for key, value in wanted.items())
@@ -101,6 +103,15 @@ def deck(prizes: str) -> list[int]:
 
 def objectives(held: Sequence[str]) -> list[str]:
     return [objective for objective in OBJECTIVES if objective in held]
+
+
+def _read(key: str, value: object) -> str | int:
+    words = {"objective": OBJECTIVES, "ordering": ORDERINGS, "ties": TIES}.get(key)
+    if words is None:
+        return parse_whole(value)
+    if (word := str(value).strip().lower()) not in words:
+        raise unknown(key, value, words)
+    return word
 
 
 def _plainness(family: Family) -> tuple[int, ...]:

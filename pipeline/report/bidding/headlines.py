@@ -7,7 +7,8 @@ import numpy as np
 from pipeline.report.bidding import games
 from pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, Family
 from pipeline.report.source import Source, equal
-from pipeline.report.words import count, listing, percent
+from pipeline.report.words import listing, percent
+from pipeline.units import count
 
 TALLY = f"""\
 SELECT count(*) AS games, count(not_unique) AS with_ranges,

@@ -15,7 +15,7 @@ from pipeline.report.bidding import games, grids
 from pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, ORDERINGS, UNITS, Family
 from pipeline.report.chart import Chart, Panel
 from pipeline.report.source import NothingToDraw, Rows, Source
-from pipeline.report.words import count
+from pipeline.units import count
 
 _COMPARED = ("objective", "ordering", "cards")
 _ORDERING_COLOURS = dict(

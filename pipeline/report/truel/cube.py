@@ -16,7 +16,8 @@ from functools import cached_property
 import numpy as np
 
 from pipeline.report.source import NothingToDraw, Source, equal, literal, one_of, spread
-from pipeline.report.words import count, listing, number
+from pipeline.report.words import listing, number
+from pipeline.units import count
 from solvers.errors import InputError
 from solvers.numbers import parse_chance
 

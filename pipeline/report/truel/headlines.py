@@ -10,7 +10,8 @@ from scipy.integrate import quad
 
 from pipeline.report.source import Source
 from pipeline.report.truel.cube import FIRINGS, RANKS, find
-from pipeline.report.words import count, listing, number, percent
+from pipeline.report.words import listing, number, percent
+from pipeline.units import count
 from solvers.truel.frontier import threshold
 
 LIKELIEST = """\

@@ -114,3 +114,26 @@ def test_the_same_tables_give_the_same_files_and_a_users_own_files_stay(run_of, 
 @pytest.mark.parametrize("name", ["everything", "one point", "sobol", "one game"])
 def test_the_config_on_the_page_is_the_runs_own_in_toml(run_of, name):
     assert tomllib.loads(config_text(run_of(name).record.config)) == CONFIGS[name]
+
+
+def test_a_users_own_page_is_not_written_over(run_of, tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    with pytest.raises(InputError, match="is no report"):
+        report.write(run_of("one game"), tmp_path)
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [
+        ("index.html", "mine")
+    ]
+
+
+def test_a_figure_reads_its_options_as_a_config_does(run_of):
+    results = run_of("one game")
+    [game] = results.sql("select cards, objective from bidding_games").to_pylist()
+    typed = report.payoffs(
+        results, cards=str(game["cards"]), objective=game["objective"].title(), prize="3"
+    )
+    clean = report.payoffs(results, prize=3)
+    assert [text.get_text() for text in typed.texts] == [text.get_text() for text in clean.texts]
+    with pytest.raises(InputError, match="did you mean 'points'"):
+        report.opening(results, objective="pionts")
+    with pytest.raises(InputError, match="open_results"):
+        report.opening(results.out)
