@@ -8,18 +8,22 @@ import enum
 import itertools
 import json
 import math
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from pipeline import Results, units
+from solvers.errors import InputError
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Answer
 
 SCREEN_ROWS = 1000
 _BATCH = 10_000
+_AS_TEXT = re.compile("date|time.*|interval|blob|bit|bignum|varint|uhugeint")
+"""DuckDB's types that reach Python garbled, or not at all."""
 
 
 class Format(enum.StrEnum):
@@ -31,7 +35,14 @@ class Format(enum.StrEnum):
     @classmethod
     def of_file(cls, path: Path | None) -> Format:
         ending = path.suffix[1:].lower() if path else ""
-        return cls(ending) if ending in list(cls) else cls.TABLE
+        if ending in ("", "txt"):
+            return cls.TABLE
+        if ending not in list(cls):
+            raise InputError(
+                f"--to {path} names no format. End it in .csv, .json, .parquet or .txt, "
+                "or add --format."
+            )
+        return cls(ending)
 
 
 def write_answer(answer: Answer, format: Format, sink: TextIO) -> None:
@@ -74,8 +85,15 @@ def write_listing(results: Results, format: Format, sink: TextIO) -> None:
 
 
 def _rows(answer: Answer) -> Iterator[tuple[Any, ...]]:
+    casts = ["::varchar" if _AS_TEXT.fullmatch(type.id) else "" for type in answer.types]
+    if any(casts):
+        answer = answer.project(", ".join(f"#{at}{cast}" for at, cast in enumerate(casts, 1)))
     for batch in answer.to_arrow_reader(_BATCH):
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+        try:
+            columns = [column.to_pylist() for column in batch.columns]
+        except (OverflowError, ValueError) as error:
+            raise InputError(f"The answer cannot be shown: {error}. Cast it to varchar.") from None
+        yield from zip(*columns, strict=True)
 
 
 def _write_table(answer: Answer, sink: TextIO) -> None:

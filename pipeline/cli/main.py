@@ -4,6 +4,7 @@ import gc
 import importlib
 import logging
 import os
+import re
 import signal
 import sys
 import threading
@@ -72,6 +73,8 @@ def main() -> NoReturn:
 
 def exit_code(arguments: Sequence[str]) -> int:
     """Run a command, turning the errors that are no bugs into messages."""
+    if arguments and arguments[0] == "truel":  # A negative accuracy would pass for an option.
+        arguments = [re.sub(r"^-(?=[\d.])", "\N{MINUS SIGN}", word) for word in arguments]
     try:
         app(list(arguments), prog_name="gamesweep")
     except SystemExit as stop:

@@ -11,8 +11,9 @@ from typing import Annotated, TextIO
 
 from typer import Argument, Option
 
-from pipeline import Results, open_results
+from pipeline import open_results
 from pipeline.cli.answers import Format, write_answer, write_listing
+from pipeline.store.folder import refuse_inside_runs
 from pipeline.store.results import answering
 from solvers.errors import InputError
 
@@ -23,7 +24,8 @@ def query(
         str | None, Argument(help="DuckDB's SQL. Without it, the tables and columns are listed.")
     ] = None,
     format: Annotated[
-        Format | None, Option(case_sensitive=False, help="Default: as --to ends, else table.")
+        Format | None,
+        Option(case_sensitive=False, help="Default: as --to ends, or table without it."),
     ] = None,
     to: Annotated[
         Path | None, Option(metavar="FILE", help="Write the answer to this file.")
@@ -34,7 +36,7 @@ def query(
     format = format or Format.of_file(to)
     if to is None and format is Format.PARQUET:
         raise InputError("Parquet is not for the screen. Name a file with --to.")
-    with _destination(to, results) as sink:
+    with _destination(to) as sink:
         if sql is None:
             return write_listing(results, format, sink)
         with results.connect() as connection, answering(results, connection, sql) as answer:
@@ -42,21 +44,23 @@ def query(
 
 
 @contextlib.contextmanager
-def _destination(to: Path | None, results: Results) -> Iterator[TextIO]:
+def _destination(to: Path | None) -> Iterator[TextIO]:
     """A file is replaced only by a whole answer."""
     if to is None:
         yield sys.stdout
         return
+    if to.is_fifo() or to.is_char_device():
+        with to.open("w", encoding="utf-8", newline="") as stream:
+            yield stream
+        return
     to = Path(os.path.realpath(os.path.expanduser(to)))
-    if any(to.is_relative_to(Path(results.out, name)) for name in (*results.tables, "_run")):
-        raise InputError(f"--to {to} lies among the run's own files. Choose another place.")
+    refuse_inside_runs(to)
     if to.is_dir() or not to.parent.is_dir():
         raise InputError(f"--to {to} must name a file in a folder that exists.")
-    staged = to.with_name(f".{to.name}.{os.getpid()}") if to.is_file() or not to.exists() else to
+    staged = to.with_name(f".{to.name}.{os.getpid()}")
     try:
         with staged.open("w", encoding="utf-8", newline="") as file:
             yield file
         staged.replace(to)
     finally:
-        if staged != to:
-            staged.unlink(missing_ok=True)
+        staged.unlink(missing_ok=True)

@@ -69,6 +69,8 @@ def choose_venue(
 
         slurm = Slurm.read("cluster", section)
     if client is not None:
+        if not hasattr(client, "submit"):
+            raise InputError("client takes a distributed.Client. Give an address as scheduler=.")
         return GivenClient(client)
     if scheduler is not None:
         return Scheduler.parse(os.fspath(scheduler))

@@ -92,7 +92,7 @@ def _decks(settings: Settings) -> list[Prizes]:
         if counts not in ([], [len(settings.prizes)]):
             raise InputError(
                 f"bidding.cards: the prizes set the cards to {len(settings.prizes)}: "
-                "leave out cards, or prizes"
+                f"leave out cards, or set it to {len(settings.prizes)}"
             )
         return [tuple(sorted(settings.prizes))]
     if not counts and settings.ordering.words:

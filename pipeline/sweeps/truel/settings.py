@@ -1,5 +1,6 @@
 """The keys of a `[truel]` section."""
 
+import warnings
 from typing import Annotated
 
 from pipeline.config.axes import Axis, number_axis, word_axis
@@ -47,6 +48,10 @@ class Settings(Section):
             raise InputError(
                 f"truel has no values for {' or '.join(missing)}: add that, or an axis for every "
                 "seat, such as accuracy = { from = 0.1, to = 1, step = 0.1 }"
+            )
+        if self.accuracy and all(own.values()):
+            warnings.warn(
+                "truel.accuracy has no effect, since x1, x2 and x3 are set.", stacklevel=1
             )
         grid = Grid(tuple(axes.values()), self.lineups)
         if not any(map(grid.has, self.lineups)):

@@ -1,13 +1,16 @@
 import csv
 import io
 import json
+import os
 import subprocess
 import sys
 
 import pyarrow.parquet as pq
 import pytest
 
+import pipeline
 from pipeline.cli.main import COMMANDS
+from solvers import InputError
 
 LATE_FAULT = "select if(n < 150000, n, error('late')) from range(200000) t(n)"
 SQL = """select x1, air, air_gain, 1.50 as decimal from truel
@@ -137,3 +140,55 @@ def test_help_lists_every_command_and_imports_nothing_heavy():
     assert "typer" in imported
     assert not imported & {"dask", "distributed", "numba", "numpy", "scipy", "pyarrow", "duckdb"}
     assert all(f"\n  {name} " in done.stdout for name in COMMANDS)
+
+
+def test_types_that_python_lacks_are_shown_as_duckdb_spells_them(cli, both_games):
+    sql = "select 'infinity'::date a, interval 1 day a, '101'::bit, 5::bignum, 0.5::double"
+    (row,) = json.loads(cli("query", both_games, sql, "--format", "json").out)
+    assert list(row.values()) == ["infinity", "1 day", "101", "5", 0.5]
+    outcome = cli("query", both_games, "select ['infinity'::date]")
+    assert outcome.code == 2
+    assert "varchar" in outcome.err
+
+
+@pytest.mark.parametrize("name", ["answer.xlsx", "answer.csv.gz"])
+def test_an_ending_that_names_no_format_needs_one(tmp_path, cli, both_games, name):
+    arguments = "query", both_games, "select 1 as n", "--to", tmp_path / name
+    assert cli(*arguments).code == 2
+    assert list(tmp_path.iterdir()) == []
+    assert cli(*arguments, "--format", "csv").code == 0
+    assert (tmp_path / name).read_text() == "n\n1\n"
+
+
+@pytest.mark.parametrize("inside", ["truel/more", "_run/staging/more", "truel_equilibria"])
+def test_a_run_is_not_started_among_the_files_of_another(cli, both_games, inside):
+    outcome = cli("run", "classic", "--out", both_games / inside)
+    assert outcome.code == 2
+    assert "among the run's own files" in outcome.err
+    assert not (both_games / inside).exists()
+
+
+def test_an_address_is_not_taken_for_a_client(tmp_path):
+    with pytest.raises(InputError, match="scheduler="):
+        pipeline.run("classic", tmp_path / "out", "tcp://127.0.0.1:1")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_accuracy_that_no_seat_uses_is_pointed_out(tmp_path, cli):
+    with pytest.warns(UserWarning, match="truel.accuracy has no effect"):
+        cli("run", "classic", "--set", "truel.accuracy=0.5", "--out", tmp_path, "--dry-run")
+
+
+@pytest.mark.parametrize("accuracy", ["-0.5", "-.5", "-1/3"])
+def test_a_negative_accuracy_is_not_taken_for_an_option(cli, accuracy):
+    outcome = cli("truel", "1", accuracy, "1")
+    assert outcome.code == 2
+    assert "is not a chance" in outcome.err
+
+
+def test_an_answer_can_go_to_a_pipe_by_its_name(cli, both_games):
+    reading, writing = os.pipe()
+    with open(reading) as pipe, open(writing, "w"):
+        to = f"/dev/fd/{writing}"
+        assert cli("query", both_games, "select 7 n", "--format", "csv", "--to", to).code == 0
+        assert [pipe.readline(), pipe.readline()] == ["n\n", "7\n"]
