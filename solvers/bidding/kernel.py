@@ -1,8 +1,8 @@
 """The layer kernel: the values of some prize sets, from those of the sets with one prize fewer.
 
-Each hand pattern meets each *link* (see `links.py`) in one matrix game. The games of a pattern
-have one shape, so they are solved eight at a time, a link to a lane. What each move pays under each
-link is tabulated first, so that eight neighbouring links' payoffs are one load.
+Each hand pattern meets each *link* (see `links.py`) in one matrix game. Games wait in a *queue* for
+their shape, a game to a lane, and are solved when eight have gathered. What each move pays under
+each link is tabulated first, so that neighbouring links' payoffs are one load.
 """
 
 from typing import NamedTuple
@@ -12,12 +12,33 @@ import numpy as np
 from solvers.bidding.links import Links
 from solvers.bidding.patterns import NEXT_GROUPS, OUTCOMES, SIDES, Patterns
 from solvers.jit import helper, kernel
-from solvers.lanes import LANES, Grid, Lanes, counting_from, larger, load, prefetch, spread, where
+from solvers.lanes import (
+    LANES,
+    Grid,
+    Lanes,
+    allocate,
+    counting_from,
+    grid,
+    larger,
+    load,
+    prefetch,
+    spread,
+    where,
+)
 from solvers.matrix.kernel import Games, games_in, maximin, minimax, reserve, solve_lanes
+
+
+class _Queues(NamedTuple):
+    """By rows and columns."""
+
+    lengths: np.ndarray
+    payoffs: np.ndarray
+    targets: np.ndarray
 
 
 class _Scratch(NamedTuple):
     games: np.ndarray
+    queues: _Queues
     pays: np.ndarray
     """By move and link, bounds last, with a margin at both ends for loads that overshoot."""
     bounds: np.ndarray
@@ -40,8 +61,15 @@ def add_up_values(patterns: Patterns, links: Links, below: np.ndarray, totals: n
 
     A floor is lowered and a ceiling raised instead, so they must start at inf and -inf.
     """
+    size = max(patterns.rows.max(), patterns.columns.max())
+    shapes = size + 1, size + 1
     scratch = _Scratch(
-        games=reserve(max(patterns.rows.max(), patterns.columns.max())),
+        games=reserve(size),
+        queues=_Queues(
+            np.zeros(shapes, int),
+            allocate(*shapes, size, size),
+            np.empty((*shapes, LANES), np.uint64),
+        ),
         pays=np.empty(len(patterns.turn) * sum(map(len, links)) + 2 * LANES),
         bounds=np.empty(len(links.bounds)),
         open_links=np.arange(len(links.values)),
@@ -64,6 +92,9 @@ def _add_up_values(
         pattern = _Pattern(np.uint64(number), rows, columns, moves, pays, width)
         gaps = larger(gaps, _solve_pattern(games, pattern, links, totals, scratch))
         first_pair += rows * columns
+    for rows, columns in np.ndindex(scratch.queues.lengths.shape):
+        if scratch.queues.lengths[rows, columns]:
+            gaps = larger(gaps, _solve_queue(games, scratch.queues, rows, columns, totals))
     worst_gap = 0.0
     for lane in range(LANES):
         worst_gap = max(worst_gap, gaps[lane])
@@ -89,20 +120,31 @@ def _tabulate(
 def _solve_pattern(
     games: Games, pattern: _Pattern, links: Links, totals: np.ndarray, scratch: _Scratch
 ) -> Lanes:
-    """Solve one pattern's games. Gives the worst gap in each lane."""
-    gaps, count = spread(0), len(links.values)
+    """Queue one pattern's games, and solve what fills up. Gives the worst gap in each lane."""
+    gaps, start, count = spread(0), 0, len(links.values)
     if len(links.bounds):
         _find_windows(games, pattern, links, totals, scratch.bounds)
         count = _settle_outside_windows(pattern, links.values, totals, scratch)
-    for start in range(0, count, LANES):
-        lanes = scratch.open_links[start : min(start + LANES, count)]
-        _fill(games.payoffs, pattern, lanes)
-        _look_ahead(pattern, lanes[0], lanes[-1])
-        value, gap = solve_lanes(games, pattern.rows, pattern.columns)
-        for lane in range(len(lanes)):
-            totals[_target(links.values[lanes[lane]], pattern)] += value[lane]
-        gaps = larger(gaps, gap)
+    queues, shape = scratch.queues, (pattern.rows, pattern.columns)
+    while start < count:
+        stop = min(start + LANES - queues.lengths[shape], count)
+        _enqueue(queues, pattern, links.values, scratch.open_links[start:stop])
+        if queues.lengths[shape] == LANES:
+            gaps = larger(gaps, _solve_queue(games, queues, shape[0], shape[1], totals))
+        start = stop
     return gaps
+
+
+@helper
+def _solve_queue(
+    games: Games, queues: _Queues, rows: int, columns: int, totals: np.ndarray
+) -> Lanes:
+    waiting = Games(grid(queues.payoffs[rows, columns]), *games[1:])
+    value, gap = solve_lanes(waiting, rows, columns)
+    for lane in range(queues.lengths[rows, columns]):
+        totals[queues.targets[rows, columns, lane]] += value[lane]
+    queues.lengths[rows, columns] = 0
+    return gap
 
 
 @helper
@@ -148,18 +190,27 @@ def _target(link: np.record, pattern: _Pattern) -> np.uint64:
 
 
 @helper
-def _fill(payoffs: Grid, pattern: _Pattern, links: np.ndarray) -> None:
-    """Give each lane its link's game, a run of neighbouring links at a time."""
+def _enqueue(queues: _Queues, pattern: _Pattern, links: np.ndarray, chosen: np.ndarray) -> None:
+    """Give the next free lanes the chosen links' games, a run of neighbouring links at a time."""
+    shape = pattern.rows, pattern.columns
+    payoffs, targets, free = (
+        grid(queues.payoffs[shape]),
+        queues.targets[shape],
+        queues.lengths[shape],
+    )
     start = 0
-    for stop in range(1, len(links) + 1):
-        if stop == len(links) or links[stop] != links[stop - 1] + 1:
-            _fill_run(payoffs, pattern, links[start], start, stop)
-            start = stop
+    for last in range(len(chosen)):
+        targets[free + last] = _target(links[chosen[last]], pattern)
+        if last + 1 == len(chosen) or chosen[last + 1] != chosen[last] + 1:
+            _fill_run(payoffs, pattern, chosen[start], free + start, free + last + 1)
+            start = last + 1
+    queues.lengths[shape] += len(chosen)
+    _look_ahead(pattern, chosen[0], chosen[-1])
 
 
 @helper
 def _fill_run(payoffs: Grid, pattern: _Pattern, link: int, start: int, stop: int) -> None:
-    """Fill some lanes, from `link` on. The first run clears the other lanes to a game of zeros."""
+    """Fill some lanes, from `link` on. A run from lane 0 clears the rest to games of zeros."""
     chosen = (start <= counting_from(0)) & (counting_from(0) < stop)
     pair = np.uint64(0)
     for i in range(pattern.rows):
