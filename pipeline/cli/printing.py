@@ -33,8 +33,12 @@ def bound(error: float) -> str:
 
 def show_json(answer: object) -> None:
     """Fractions become strings, which may have more digits than Python likes to print."""
+    limit = sys.get_int_max_str_digits()
     sys.set_int_max_str_digits(0)
-    print(json.dumps(answer, default=str))
+    try:
+        print(json.dumps(answer, default=str))
+    finally:
+        sys.set_int_max_str_digits(limit)
 
 
 def new_table(*headings: str) -> Table:
