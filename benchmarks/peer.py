@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.bidding import time_game
-from benchmarks.rows import CORES, Row, run_process
+from benchmarks.rows import CORES, Row, Usage, run_process
 
 _TARGET = 500
 _PRINTED_ERROR = 1e-4
@@ -17,14 +18,16 @@ _PRINTED_ERROR = 1e-4
 
 def measure(quick: bool, peer: Path | None) -> Iterator[Row]:
     time_game(2, "win")
-    for cards, objective in ((7, "win"), (8, "points")) if quick else ((9, "win"), (10, "points")):
-        ours = time_game(cards, objective, "--workers", CORES, repeats=5)
+    games = [(7, "win"), (8, "points")] if quick else [(9, "win"), (10, "points")]
+    our_runs = [time_game(*game, "--workers", CORES, repeats=5) for game in games]
+    with ThreadPoolExecutor(CORES) as threads:  # The peer has one thread, so each gets a core.
+        their_runs = list(threads.map(lambda game: peer and _run(peer, *game), games))
+    for (cards, objective), ours, theirs in zip(games, our_runs, their_runs, strict=True):
         work = f"{cards} cards `{objective}`"
         times = f"{ours.task_seconds:.2f} s from first task to last, {ours.seconds:.2f} s in all"
-        if peer is None:
+        if theirs is None:
             yield Row(work, f"{times}; GOPSsolver is left out, for want of --peer PATH")
             continue
-        theirs = run_process(peer, "--n", cards, "--objective", objective)
         _check_agreement(theirs.stdout, ours.payoffs)
         ratio = theirs.seconds / ours.task_seconds
         yield Row(
@@ -33,6 +36,10 @@ def measure(quick: bool, peer: Path | None) -> Iterator[Row]:
             f"{_TARGET} times" + " at the full size" * quick,
             None if quick else ratio >= _TARGET,
         )
+
+
+def _run(peer: Path, cards: int, objective: str) -> Usage:
+    return run_process(peer, "--n", cards, "--objective", objective)
 
 
 def _check_agreement(printed: str, payoffs: np.ndarray) -> None:

@@ -59,6 +59,8 @@ def main() -> NoReturn:
     logging.disable()
     # At the usual threshold, a tenth of a short run goes on searching the libraries for garbage.
     gc.set_threshold(50_000)
+    # A thread that comes back from a kernel would else wait up to 5 ms for the GIL.
+    sys.setswitchinterval(2e-4)
     _catch_signals()
     code = exit_code(sys.argv[1:])
     # Everything is closed by now. Python's own ending would wait for kernels whose results nobody

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 ONE_TASK_SECONDS = 0.15
 CHECKPOINT_SECONDS = 60.0
 CHECKPOINT_BYTES = 500e6
-_SHORTEST_TASK, _LONGEST_TASK = 0.03, 2.0
+_CHEAP_END = 0.03
+_SHORTEST_TASK, _LONGEST_TASK = 0.1, 2.0
 _TASKS_PER_LAYER = 16
 
 
@@ -66,8 +67,8 @@ class Outline:
     def of(cls, problem: Problem) -> Outline:
         layers = cost.layer_costs(problem)
         seconds = [layer.core_seconds for layer in layers]
-        bottom = sum(total < _SHORTEST_TASK for total in itertools.accumulate(seconds)) - 1
-        cheap_on_top = sum(total < _SHORTEST_TASK for total in itertools.accumulate(seconds[::-1]))
+        bottom = sum(total < _CHEAP_END for total in itertools.accumulate(seconds)) - 1
+        cheap_on_top = sum(total < _CHEAP_END for total in itertools.accumulate(seconds[::-1]))
         top = min(len(layers) - 1 - cheap_on_top, problem.lowest_kept)
         split = range(bottom, top + 1) if sum(seconds) > ONE_TASK_SECONDS else range(0)
         large = sum(seconds) > CHECKPOINT_SECONDS or cost.peak_size(layers) > CHECKPOINT_BYTES
@@ -78,7 +79,8 @@ class Outline:
         if left == self.split.start:
             return 1
         seconds = min(max(layer.core_seconds / _TASKS_PER_LAYER, _SHORTEST_TASK), _LONGEST_TASK)
-        return int(min(math.ceil(layer.core_seconds / seconds), layer.sets))
+        pairs = math.ceil(layer.core_seconds / seconds / 2)  # An odd task would run alone.
+        return int(min(2 * pairs, layer.sets))
 
     def seconds(self, start: int, stop: int | None = None) -> float:
         return sum(layer.core_seconds for layer in self.layers[start:stop])

@@ -44,6 +44,7 @@ def perform(bench):
 @pytest.fixture(autouse=True)
 def short_tasks(monkeypatch):
     monkeypatch.setattr(graph, "ONE_TASK_SECONDS", 0)
+    monkeypatch.setattr(graph, "_CHEAP_END", 0.004)
     monkeypatch.setattr(graph, "_SHORTEST_TASK", 0.004)
 
 
