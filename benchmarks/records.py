@@ -39,7 +39,7 @@ def _rows(partition: BiddingPartition, usage: Usage, results: pipeline.Results) 
         f"{results.record.attempts[-1].tasks:,} tasks, {usage.bytes_moved / 1e9:.1f} GB moved",
     )
     outline = Outline.of(partition.problem(0))
-    if outline.checkpointed:
+    if outline.checkpointed and not partition.rules.face_up:
         computing, moving = _spread(outline, usage), usage.bytes_moved / _STORAGE_RATE
         yield Row(
             f"an estimate for {_WORKERS} one-core workers",

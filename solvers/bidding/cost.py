@@ -54,7 +54,7 @@ def working_memory(layers: list[LayerCost]) -> int:
     moves = [layer.moves for layer in layers]
     largest_set = max(layer.size / layer.sets for layer in layers)
     needed = min(max(layer.size for layer in layers), 2 * len(layers) * largest_set)
-    return int(5 * sum(moves) + 30 * max(moves) + needed)
+    return int(3 * sum(moves) + 12 * max(moves) + needed)
 
 
 def layer_costs(problem: Problem, free: int = 0) -> list[LayerCost]:

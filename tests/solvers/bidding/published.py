@@ -62,3 +62,9 @@ POINTS_5_CARDS = [
 
 # GOPSsolver's output for 7 cards, played to win, with the 7 turned up.
 WIN_7_CARDS_PRIZE_7 = [0.0120893, 0, 0.185794, 0, 0, 0, 0.802117]
+
+# Computed by an independent solver, to four places: 13 cards for points, by first prize.
+POINTS_13_CARDS = {
+    1: [0, 0.4144, 0.0897, 0.4959, 0, 0, 0, 0, 0, 0, 0, 0, 0],
+    13: [0.0100, 0, 0.0370, 0, 0.0655, 0, 0.0875, 0, 0.1262, 0.0129, 0, 0, 0.6610],
+}
