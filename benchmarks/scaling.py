@@ -44,7 +44,7 @@ def _start_up(folder: Path) -> Row:
     return Row(
         "a run of one point, whole process",
         f"{usage.seconds:.2f} s, of which {attempt.seconds - attempt.task_seconds:.2f} s to import "
-        f"Dask and start and end the cluster, and {attempt.task_seconds:.2f} s in the tasks",
+        f"Dask, load the kernels and run the cluster, and {attempt.task_seconds:.2f} s in tasks",
     )
 
 
