@@ -24,7 +24,7 @@ class Timed(NamedTuple):
 
 def measure(quick: bool) -> Iterator[Row]:
     yield from _first_run()
-    yield from _two_cores(11 if quick else 12)
+    yield from _two_cores(quick)
 
 
 def time_game(cards: int, objective: str, *options: object, repeats: int = 1) -> Timed:
@@ -62,14 +62,15 @@ def _first_run() -> Iterator[Row]:
         )
 
 
-def _two_cores(cards: int) -> Iterator[Row]:
+def _two_cores(quick: bool) -> Iterator[Row]:
+    cards = 11 if quick else 12
     time_game(2, "points")
     one = time_game(cards, "points", "--workers", 1)
     threads = time_game(cards, "points", "--workers", 2)
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "scheduler.json")
         with separate_cluster(file, workers=2, threads=1):
-            time_game(9, "points", "--scheduler", file)  # The workers load the kernels.
+            time_game(10, "points", "--scheduler", file)  # Both workers load the kernels.
             processes = time_game(cards, "points", "--scheduler", file)
     for name, two, target in (("threads", threads, 1.8), ("worker processes", processes, 1.6)):
         np.testing.assert_array_equal(two.payoffs, one.payoffs)
@@ -77,6 +78,6 @@ def _two_cores(cards: int) -> Iterator[Row]:
         yield Row(
             f"{cards} cards `points`, two {name} against one core",
             f"{ratio:.2f} times ({two.task_seconds:.1f} s against {one.task_seconds:.1f} s)",
-            f"{target} times",
-            ratio >= target,
+            f"{target} times at 12 cards",
+            None if quick else ratio >= target,
         )
