@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.rows import Row, run_gamesweep
+from benchmarks.rows import Row, run_gamesweep, truel_config
 
 _GB, _MB = 1e9, 1e6
 
@@ -12,10 +12,8 @@ _GB, _MB = 1e9, 1e6
 def measure(quick: bool) -> Iterator[Row]:
     counts = (100, 100, 200) if quick else (400, 500, 500)
     work = f"the report of {counts[0] * counts[1] * counts[2]:.0e} truel points"
-    axes = (f'x{i} = {{ from = "1/{n}", to = 1, count = {n} }}' for i, n in enumerate(counts, 1))
     with tempfile.TemporaryDirectory() as scratch:
-        config, out = Path(scratch, "cube.toml"), Path(scratch, "cube")
-        config.write_text("\n".join(["[truel]", *axes]))
+        config, out = truel_config(Path(scratch), *counts), Path(scratch, "cube")
         run_gamesweep("run", config, "--out", out)
         usage = run_gamesweep("report", out)
         page = Path(usage.stdout.strip()).read_bytes()

@@ -37,6 +37,14 @@ class Usage:
     """Read from files and written to them, whether or not the disk was touched. Linux only."""
 
 
+def truel_config(folder: Path, *counts: int) -> Path:
+    """Write the config of a grid with so many evenly spaced accuracies for each seat."""
+    config = folder / f"truel-{'-'.join(map(str, counts))}.toml"
+    axes = (f'x{i} = {{ from = "1/{n}", to = 1, step = "1/{n}" }}' for i, n in enumerate(counts, 1))
+    config.write_text("\n".join(["[truel]", *axes]))
+    return config
+
+
 def run_gamesweep(*arguments: object, env: dict[str, str] | None = None) -> Usage:
     return run_process(GAMESWEEP, *arguments, env=env)
 

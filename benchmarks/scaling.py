@@ -11,7 +11,16 @@ import psutil
 import pyarrow as pa
 
 import pipeline
-from benchmarks.rows import CORES, GAMESWEEP, Row, run_gamesweep, separate_cluster, started, wait_on
+from benchmarks.rows import (
+    CORES,
+    GAMESWEEP,
+    Row,
+    run_gamesweep,
+    separate_cluster,
+    started,
+    truel_config,
+    wait_on,
+)
 from pipeline.config import Config
 from pipeline.execution.local import ThisMachine
 from pipeline.execution.sweep import Sweep
@@ -24,22 +33,15 @@ _FLAT = 1.25
 def measure(quick: bool) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        run_gamesweep("run", _truel(folder, 1, 1, 1), "--out", folder / "compile")
+        run_gamesweep("run", truel_config(folder, 1, 1, 1), "--out", folder / "compile")
         yield _start_up(folder)
         yield from _overheads(folder, 200 if quick else 2000)
         yield from _flat_memory(folder, 10 if quick else 100)
         yield _first_task(folder)
 
 
-def _truel(folder: Path, *counts: int) -> Path:
-    config = folder / f"truel-{'-'.join(map(str, counts))}.toml"
-    axes = (f'x{i} = {{ from = "1/{n}", to = 1, step = "1/{n}" }}' for i, n in enumerate(counts, 1))
-    config.write_text("\n".join(["[truel]", *axes]))
-    return config
-
-
 def _start_up(folder: Path) -> Row:
-    usage = run_gamesweep("run", _truel(folder, 1, 1, 1), "--out", folder / "point")
+    usage = run_gamesweep("run", truel_config(folder, 1, 1, 1), "--out", folder / "point")
     (attempt,) = pipeline.open_results(folder / "point").record.attempts
     return Row(
         "a run of one point, whole process",
@@ -95,7 +97,7 @@ def _overheads(folder: Path, tasks: int) -> Iterator[Row]:
 
 
 def _flat_memory(folder: Path, side: int) -> Iterator[Row]:
-    small, large = (_peaks(folder, _truel(folder, n, 100, 1000)) for n in (side, 10 * side))
+    small, large = (_peaks(folder, truel_config(folder, n, 100, 1000)) for n in (side, 10 * side))
     for role in small:
         yield Row(
             f"the {role}'s peak memory, from {side * 1e5:.0e} to {side * 1e6:.0e} truel points",
@@ -122,7 +124,7 @@ def _peaks(folder: Path, config: Path) -> dict[str, int]:
 
 
 def _first_task(folder: Path) -> Row:
-    config, out = _truel(folder, 1000, 1000, 10_000), folder / "vast"
+    config, out = truel_config(folder, 1000, 1000, 10_000), folder / "vast"
     began = time.perf_counter()
     with started(GAMESWEEP, "run", config, "--out", out, "--workers", CORES, "--force") as run:
         while not any(out.glob("truel/*/*/*.parquet")):

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow.parquet as pq
 
-from benchmarks.rows import CORES, Row, Usage, run_gamesweep, run_process
+from benchmarks.rows import CORES, Row, Usage, run_gamesweep, run_process, truel_config
 from pipeline.store.parquet import write_parquet
 from pipeline.sweeps import TABLES
 
@@ -39,9 +39,7 @@ def measure(quick: bool) -> Iterator[Row]:
 
 
 def _sweep(out: Path, *counts: int) -> Usage:
-    config = out.with_suffix(".toml")
-    axes = (f'x{i} = {{ from = "1/{n}", to = 1, count = {n} }}' for i, n in enumerate(counts, 1))
-    config.write_text("\n".join(["[truel]", *axes]))
+    config = truel_config(out.parent, *counts)
     return run_gamesweep("run", config, "--out", out, "--workers", CORES)
 
 
