@@ -18,6 +18,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from pipeline.errors import CheckpointError
 from pipeline.plan import Estimate, Task, Workspace
 from solvers.bidding import cost
 from solvers.bidding.layers import Prizes, Problem
@@ -164,18 +165,21 @@ def _through_checkpoints(
 ) -> Iterator[list[Task]]:
     saved = workspace.checkpoints.names()
     names = [[name for block in blocks for name in block.checkpoints()] for blocks in layers]
-    whole = max((at for at, layer in enumerate(names) if saved.issuperset(layer)), default=-1)
+    whole = {at for at, layer in enumerate(names) if saved.issuperset(layer)}
+    # A layer is flushed to the disk when the one below goes. Until then a power cut can tear its
+    # files, so those above the safe layer are read back while they can still be made again.
+    safe = max((at for at in whole if at - 1 not in whole), default=-1)
     for at, blocks in enumerate(layers):
-        tasks = [_task(problem, outline, block) for block in blocks]
-        yield [
-            replace(task, run=None)
-            if at <= whole or saved.issuperset(block.checkpoints())
-            else task
-            for task, block in zip(tasks, blocks, strict=True)
-        ]
+        stage = []
+        for block in blocks:
+            task, is_saved = _task(problem, outline, block), saved.issuperset(block.checkpoints())
+            stage.append(replace(task, run=None) if at <= safe or is_saved else task)
+            if at > safe and is_saved:
+                stage.append(Task(f"{block.name}, read back", partial(_mend, problem, block), 0))
+        yield stage
         if at > 0:
             spent = names[at - 1]
-            workspace.checkpoints.remove([name for name in spent if at > whole or name in saved])
+            workspace.checkpoints.remove([name for name in spent if at > safe or name in saved])
 
 
 def _needed(problem: Problem, block: Block) -> list[Prizes]:
@@ -210,6 +214,14 @@ def _solve(
     for name, prizes in zip(block.checkpoints(), block.sets(problem), strict=True):
         workspace.checkpoints.save(name, solved[prizes].packed())
     return None
+
+
+def _mend(problem: Problem, block: Block, workspace: Workspace) -> None:
+    try:
+        for name in block.checkpoints():
+            workspace.checkpoints.load(name)
+    except CheckpointError:
+        _solve(problem, block, bottom=False, save=True, workspace=workspace)
 
 
 def _top(problem: Problem, left: int, finish: Finish, workspace: Workspace, *given: Layer) -> None:

@@ -30,7 +30,7 @@ def finish(bench, values):
 
 
 def perform(bench):
-    """Run the stages, giving each task only what it says that it needs. Yields each task run."""
+    """Run the stages, giving each task only what it says that it needs. Yields those with work."""
     results = {}
     for stage in graph.stages(PROBLEM, bench, finish, 0):
         before, results = results, {}
@@ -38,7 +38,8 @@ def perform(bench):
             if task.run:
                 run = pickle.loads(pickle.dumps(task.run))
                 results[task.name] = run(bench, *(before[name] for name in task.needs))
-                yield task
+                if task.core_seconds:
+                    yield task
 
 
 @pytest.fixture(autouse=True)
@@ -91,3 +92,27 @@ def test_a_lost_checkpoint_is_computed_again(tmp_path):
     bench.checkpoints.remove(["layer4-set7"])
     list(perform(bench))
     assert_solved(bench)
+
+
+@pytest.mark.usefixtures("checkpointed")
+@pytest.mark.parametrize("stop", [1, -1], ids=["within a layer", "at the end of a layer"])
+def test_checkpoints_torn_by_a_power_cut_cost_only_their_own_blocks(tmp_path, monkeypatch, stop):
+    unbroken, bench = Bench(tmp_path / "unbroken"), Bench(tmp_path / "cut")
+    names = [task.name for task in perform(unbroken)]
+    last = [name for name in names if name.startswith("4 cards")][stop]
+    next(task for task in perform(bench) if task.name == last)
+    saved = sorted((tmp_path / "cut/checkpoints").glob("layer4-*"))
+    (tmp_path / "cut/checkpoints/layer4-set0.npy").write_bytes(b"")
+    solved, solve_sets = [], compiled.solve_sets
+
+    def count(problem, sets, below):
+        solved.extend(sets)
+        return solve_sets(problem, sets, below)
+
+    monkeypatch.setattr(compiled, "solve_sets", count)
+    list(perform(bench))
+    layer = PROBLEM.prize_sets(4)
+    assert min(map(len, solved)) == 4
+    assert layer[0] in solved
+    assert layer[len(saved) - 1] not in solved
+    assert np.array_equal(bench.values.opening_payoffs(0), unbroken.values.opening_payoffs(0))
