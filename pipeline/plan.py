@@ -31,9 +31,15 @@ class Table:
     keys: pa.Schema
     """The partition keys, which stand in the path only."""
     columns: pa.Schema
-    """What every file holds. Each field, and each key, has a `description` in its metadata."""
+    """What every file holds. Each field, and each key, is made by `column`."""
     computed: tuple[str, ...] = ()
     """Float columns that seldom repeat, written with byte-stream split and no dictionary."""
+
+
+def column(name: str, kind: pa.DataType, description: str) -> pa.Field:
+    import pyarrow as pa
+
+    return pa.field(name, kind, metadata={"description": description})
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,16 @@ import difflib
 import numbers
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from solvers.errors import InputError
 
 E = TypeVar("E", bound=StrEnum)
+T = TypeVar("T")
 
 # Exact arithmetic on anything longer or larger than this could run for hours.
 _LONGEST = 1000
@@ -76,6 +77,14 @@ def parse_switch(value: object) -> bool:
     if isinstance(value, str | bool) and _plain(str(value)) in _SWITCHES:
         return _SWITCHES[_plain(str(value))]
     raise unknown("value", value, ["true", "false"])
+
+
+def named(name: str, parse: Callable[..., T], *arguments: Any, **options: Any) -> T:
+    """Call a parser, and begin its error with the name of what was being read."""
+    try:
+        return parse(*arguments, **options)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 def unknown(kind: str, value: object, choices: Iterable[str]) -> InputError:

@@ -1,8 +1,6 @@
 """One game, from input as people give it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
 
 from solvers.bidding.inputs import (
     MOST_CARDS,
@@ -17,9 +15,7 @@ from solvers.bidding.inputs import (
 from solvers.bidding.layers import Prizes, Problem
 from solvers.bidding.rules import Objective, Position, Rules, Ties
 from solvers.errors import InputError
-from solvers.numbers import parse_whole, parse_word
-
-T = TypeVar("T")
+from solvers.numbers import named, parse_whole, parse_word
 
 MOST_EXACT_CARDS = 5
 """Games up to this size are solved in fractions unless the caller says otherwise."""
@@ -53,16 +49,16 @@ def read_game(
     ordering: object = Ordering.SHUFFLED,
     ties: object = Ties.DISCARD,
 ) -> Game:
-    count = None if cards is None else _read("cards", parse_whole, cards, 1, MOST_CARDS)
-    deck = None if prizes is None else _read("prizes", parse_cards, prizes)
+    count = None if cards is None else named("cards", parse_whole, cards, 1, MOST_CARDS)
+    deck = None if prizes is None else named("prizes", parse_cards, prizes)
     if (mine is None) != (theirs is None):
         raise InputError("a position needs both hands: give mine and theirs")
     if mine is not None and deck is None:
         raise InputError("a position needs the prizes left: give prizes")
     deck, face_up = _deck(count, deck, ordering)
     rules = Rules(
-        _read("objective", parse_word, objective, Objective),
-        _read("ties", parse_word, ties, Ties),
+        named("objective", parse_word, objective, Objective),
+        named("ties", parse_word, ties, Ties),
         face_up,
     )
     hands = (suit(len(deck)),) * 2 if mine is None else (mine, theirs)
@@ -72,13 +68,13 @@ def read_game(
 def read_position(
     rules: Rules, mine: object, theirs: object, prizes: object, lead: object, pot: object
 ) -> Position:
-    deck = _read("prizes", parse_cards, prizes)
+    deck = named("prizes", parse_cards, prizes)
     position = Position(
         _hand("mine", mine),
         _hand("theirs", theirs),
         deck if rules.face_up else tuple(sorted(deck)),
-        _read("lead", parse_points, lead),
-        _read("pot", parse_points, pot),
+        named("lead", parse_points, lead),
+        named("pot", parse_points, pot),
     )
     if not len(position.mine) == len(position.theirs) == len(deck):
         raise InputError(
@@ -91,7 +87,7 @@ def read_position(
 
 
 def read_upcard(game: Game, value: object) -> int:
-    prize = _read("upcard", parse_points, value)
+    prize = named("upcard", parse_points, value)
     upcards = game.rules.upcards(game.start.prizes)
     if prize not in upcards:
         raise InputError(
@@ -106,10 +102,10 @@ def _deck(count: int | None, prizes: Prizes | None, ordering: object) -> tuple[P
     if count and prizes and count != len(prizes):
         raise InputError(f"there are {len(prizes)} prizes for {count} cards: leave out cards")
     if is_order(ordering):
-        order = _read("ordering", parse_cards, ordering)
+        order = named("ordering", parse_cards, ordering)
         check_order(order, prizes or suit(count or len(order)))
         return order, True
-    word = _read("ordering", parse_word, ordering, Ordering)
+    word = named("ordering", parse_word, ordering, Ordering)
     if word is Ordering.ALL:
         raise InputError(
             "all orders are many games: give one order, such as 3,1,4,2, "
@@ -123,14 +119,7 @@ def _deck(count: int | None, prizes: Prizes | None, ordering: object) -> tuple[P
 
 
 def _hand(name: str, value: object) -> tuple[int, ...]:
-    hand = tuple(sorted(_read(name, parse_cards, value)))
+    hand = tuple(sorted(named(name, parse_cards, value)))
     if len(set(hand)) < len(hand):
         raise InputError(f"{name}: {spell_cards(hand)} repeats a card: a hand holds each just once")
     return hand
-
-
-def _read(name: str, parse: Callable[..., T], *arguments: Any) -> T:
-    try:
-        return parse(*arguments)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from solvers.errors import InputError
-from solvers.numbers import parse_chance, parse_whole, parse_word, quoted
+from solvers.numbers import named, parse_chance, parse_whole, parse_word, quoted
 from solvers.truel import simulation
 from solvers.truel.exact import Play, Solution, Truel
 from solvers.truel.rules import AIR, SEATS, Accuracies, Air, Firing, Rules, Targets
@@ -43,8 +43,8 @@ def simulate(
         _accuracies(accuracies),
         _targets(targets, rules),
         rules.firing,
-        _whole("the number of fights", fights, least=1, most=simulation.MOST_SHOTS),
-        _whole("the seed", seed, least=0),
+        named("the number of fights", parse_whole, fights, least=1, most=simulation.MOST_SHOTS),
+        named("the seed", parse_whole, seed, least=0),
     )
 
 
@@ -57,7 +57,8 @@ def _accuracies(values: Iterable[object]) -> Accuracies:
 
 
 def _targets(values: Iterable[object], rules: Rules) -> Targets:
-    targets = tuple(_whole("a target", value) for value in _three("targets", values, "0,3,2"))
+    given = _three("targets", values, "0,3,2")
+    targets = tuple(named("a target", parse_whole, value) for value in given)
     for seat, target in zip(SEATS, targets, strict=True):
         if target not in rules.options(seat):
             options = ("0 (the air)" if aim == AIR else str(aim) for aim in rules.options(seat))
@@ -71,10 +72,3 @@ def _three(what: str, values: Iterable[object], example: str) -> list[object]:
     if len(three) != len(SEATS):
         raise InputError(f"give three {what}, one a seat, such as {example}, not {quoted(values)}")
     return three
-
-
-def _whole(what: str, value: object, least: int | None = None, most: int | None = None) -> int:
-    try:
-        return parse_whole(value, least, most)
-    except InputError as error:
-        raise InputError(f"{what}: {error}") from None

@@ -20,7 +20,7 @@ from solvers.bidding.inputs import (
 from solvers.bidding.layers import Prizes
 from solvers.bidding.rules import Objective, Rules, Ties
 from solvers.errors import InputError
-from solvers.numbers import parse_whole, parse_word
+from solvers.numbers import named, parse_whole, parse_word
 
 MOST_LEADS = 10_000
 
@@ -116,10 +116,7 @@ def _listed_orders(settings: Settings, decks: Sequence[Prizes]) -> list[Prizes]:
                 f"bidding.ordering: the order {spell_cards(order)} fits no game of the sweep, "
                 f"whose cards are {', '.join(map(str, by_length))}: change the order or the cards"
             )
-        try:
-            check_order(order, by_length[len(order)])
-        except InputError as error:
-            raise InputError(f"bidding.ordering: {error}") from None
+        named("bidding.ordering", check_order, order, by_length[len(order)])
     return sorted(orders)
 
 

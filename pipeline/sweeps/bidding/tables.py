@@ -2,51 +2,46 @@
 
 import pyarrow as pa
 
-from pipeline.plan import Table
-
-
-def _field(name: str, kind: pa.DataType, description: str) -> pa.Field:
-    return pa.field(name, kind, metadata={"description": description})
-
+from pipeline.plan import Table, column
 
 _KEYS = pa.schema(
     [
-        _field("objective", pa.string(), "win (+1, 0 or -1) or points (the final margin)"),
-        _field("ties", pa.string(), "What becomes of a tied prize: discard or carry"),
-        _field("ordering", pa.string(), "shuffled, ascending, descending, all or listed"),
-        _field("cards", pa.int32(), "The number of cards in each hand at the start"),
+        column("objective", pa.string(), "win (+1, 0 or -1) or points (the final margin)"),
+        column("ties", pa.string(), "What becomes of a tied prize: discard or carry"),
+        column("ordering", pa.string(), "shuffled, ascending, descending, all or listed"),
+        column("cards", pa.int32(), "The number of cards in each hand at the start"),
     ]
 )
 _GAME = [
-    _field("prizes", pa.string(), "The deck: in playing order when face up, else sorted"),
-    _field("lead", pa.int64(), "My head start in points"),
+    column("prizes", pa.string(), "The deck: in playing order when face up, else sorted"),
+    column("lead", pa.int64(), "My head start in points"),
 ]
-_PRIZE = _field("prize", pa.int64(), "The prize turned up")
+_PRIZE = column("prize", pa.int64(), "The prize turned up")
 _POSITION = [
     *_GAME,
-    _field("round", pa.int32(), "The round about to be played: 2 for the second card"),
-    _field("mine", pa.string(), "My hand, sorted"),
-    _field("theirs", pa.string(), "The rival's hand, sorted"),
-    _field("prizes_left", pa.string(), "The prizes left, the one turned up included"),
-    _field("current_lead", pa.int64(), "My lead so far, the head start included"),
-    _field("pot", pa.int64(), "The points carried from ties"),
+    column("round", pa.int32(), "The round about to be played: 2 for the second card"),
+    column("mine", pa.string(), "My hand, sorted"),
+    column("theirs", pa.string(), "The rival's hand, sorted"),
+    column("prizes_left", pa.string(), "The prizes left, the one turned up included"),
+    column("current_lead", pa.int64(), "My lead so far, the head start included"),
+    column("pot", pa.int64(), "The points carried from ties"),
     _PRIZE,
 ]
-_BID = _field("bid", pa.int32(), "My bid")
+_BID = column("bid", pa.int32(), "My bid")
 _MIX = [
     _BID,
-    _field("probability", pa.float64(), "This bid's weight in one optimal strategy of mine"),
-    _field("bid_value", pa.float64(), "This bid's payoff against the rival's optimal mix"),
+    column("probability", pa.float64(), "This bid's weight in one optimal strategy of mine"),
+    column("bid_value", pa.float64(), "This bid's payoff against the rival's optimal mix"),
 ]
 _PAYOFF = [
     _BID,
-    _field("rival_bid", pa.int32(), "The rival's bid"),
-    _field("payoff", pa.float64(), "My value after these bids, with optimal play from there on"),
+    column("rival_bid", pa.int32(), "The rival's bid"),
+    column("payoff", pa.float64(), "My value after these bids, with optimal play from there on"),
 ]
 
 
 def _table(name: str, description: str, *columns: pa.Field) -> Table:
-    computed = tuple(column.name for column in columns if column.type == pa.float64())
+    computed = tuple(field.name for field in columns if field.type == pa.float64())
     return Table(name, description, _KEYS, pa.schema(columns), computed)
 
 
@@ -54,8 +49,8 @@ GAMES = _table(
     "bidding_games",
     "A row for each bidding game",
     *_GAME,
-    _field("value", pa.float64(), "My expected payoff when both play optimally"),
-    _field("error_bound", pa.float64(), "No value or payoff of the game is further from the truth"),
+    column("value", pa.float64(), "My expected payoff when both play optimally"),
+    column("error_bound", pa.float64(), "No value or payoff of the game is further from the truth"),
 )
 OPENINGS = _table(
     "bidding_openings",
@@ -63,13 +58,13 @@ OPENINGS = _table(
     *_GAME,
     _PRIZE,
     *_MIX,
-    _field("rival_probability", pa.float64(), "This bid's weight in the rival's optimal mix"),
-    _field(
+    column("rival_probability", pa.float64(), "This bid's weight in the rival's optimal mix"),
+    column(
         "probability_min",
         pa.float64(),
         "This bid's least weight over all my optimal strategies; null without ranges",
     ),
-    _field(
+    column(
         "probability_max",
         pa.float64(),
         "This bid's greatest weight over all my optimal strategies; null without ranges",
@@ -82,7 +77,7 @@ POSITIONS = _table(
     "bidding_positions",
     "A row for each later position, prize and bid; written when depth is set",
     *_POSITION,
-    _field("value", pa.float64(), "The position's value to me with this prize turned up"),
+    column("value", pa.float64(), "The position's value to me with this prize turned up"),
     *_MIX,
 )
 POSITION_PAYOFFS = _table(

@@ -2,24 +2,20 @@
 
 import pyarrow as pa
 
-from pipeline.plan import Table
+from pipeline.plan import Table, column
 from solvers.truel.rules import SEATS
 
 
-def _field(name: str, kind: pa.DataType, description: str) -> pa.Field:
-    return pa.field(name, kind, metadata={"description": description})
-
-
 def _by_seat(name: str, kind: pa.DataType, description: str) -> list[pa.Field]:
-    return [_field(f"{name}{seat}", kind, description.format(seat)) for seat in SEATS]
+    return [column(f"{name}{seat}", kind, description.format(seat)) for seat in SEATS]
 
 
 _FLOAT, _TEXT = pa.float64(), pa.string()
 
 _KEYS = pa.schema(
     [
-        _field("firing", _TEXT, "Who fires when: fixed, random or simultaneous"),
-        _field("air", _TEXT, "Whether a shot into the air is allowed or forbidden"),
+        column("firing", _TEXT, "Who fires when: fixed, random or simultaneous"),
+        column("air", _TEXT, "Whether a shot into the air is allowed or forbidden"),
     ]
 )
 _PLAY = [
@@ -27,9 +23,9 @@ _PLAY = [
     *_by_seat("target", pa.int8(), "Seat {}'s target while three stand; 0 is the air"),
     *_by_seat("win", _FLOAT, "Seat {}'s chance of being the lone survivor"),
 ]
-_MIDDLE = _field("middle", _FLOAT, "The middle accuracy")
-_STRONG = _field("strong", _FLOAT, "The highest accuracy")
-_CYCLE = _field("cycle", _TEXT, "The order of turns from the weakest on: WMS or WSM")
+_MIDDLE = column("middle", _FLOAT, "The middle accuracy")
+_STRONG = column("strong", _FLOAT, "The highest accuracy")
+_CYCLE = column("cycle", _TEXT, "The order of turns from the weakest on: WMS or WSM")
 
 TRUEL = Table(
     name="truel",
@@ -38,23 +34,23 @@ TRUEL = Table(
     columns=pa.schema(
         [
             *_PLAY,
-            _field(
+            column(
                 "air_gain",
                 _FLOAT,
                 "What the weakest gains by taking the air and not firing at the strongest",
             ),
-            _field(
+            column(
                 "air_verdict", _TEXT, "The exact sign of air_gain: better, indifferent or worse"
             ),
-            _field(
+            column(
                 "peace_price",
                 _FLOAT,
                 "The least worth of an endless standoff at which all three hold their fire",
             ),
-            _field("weak", _FLOAT, "The lowest accuracy"),
+            column("weak", _FLOAT, "The lowest accuracy"),
             _MIDDLE,
             _STRONG,
-            _field("lineup", _TEXT, "The ranks in seat order, such as WMS or SWM"),
+            column("lineup", _TEXT, "The ranks in seat order, such as WMS or SWM"),
             _CYCLE,
         ]
     ),
@@ -70,7 +66,7 @@ FRONTIER = Table(
             _CYCLE,
             _MIDDLE,
             _STRONG,
-            _field(
+            column(
                 "threshold",
                 _FLOAT,
                 "The weakest takes the air from this accuracy up; above middle means never",
@@ -85,7 +81,7 @@ EQUILIBRIA = Table(
     description="A row for each pure equilibrium of each point",
     keys=_KEYS,
     columns=pa.schema(
-        [*_PLAY, _field("chosen", pa.bool_(), "Whether this is the one that truel reports")]
+        [*_PLAY, column("chosen", pa.bool_(), "Whether this is the one that truel reports")]
     ),
     computed=("win1", "win2", "win3"),
 )
