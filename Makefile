@@ -7,7 +7,7 @@ EXTRAS.demo :=
 EXTRAS.test := [slurm,s3,test]
 EXTRAS.bench := [bench]
 
-.PHONY: demo test test-slow test-servers bench lint
+.PHONY: demo test test-slow test-servers test-oldest bench lint
 
 demo: .venv/ready-for-demo
 	$(BIN)/gamesweep run demo
@@ -26,6 +26,14 @@ test-slow: .venv/ready-for-test
 # Needs SLURM, SeaweedFS and Chromium, which .ci/run installs. A file's tests share their server.
 test-servers: .venv/ready-for-test
 	$(PYTEST) --dist loadfile -m servers $(ARGS)
+
+# The quick tests on the oldest libraries that pyproject.toml allows, in a second environment.
+test-oldest: OLDEST := .tools/oldest
+test-oldest:
+	$(PYTHON) -m venv $(OLDEST)
+	sed -nE 's/.*"([a-z0-9-]+)>=([0-9.]+)".*/\1~=\2.0/p' pyproject.toml > $(OLDEST)/bounds.txt
+	$(OLDEST)/bin/pip install --quiet -c $(OLDEST)/bounds.txt -e ".$(EXTRAS.test)"
+	$(OLDEST)/bin/python -m pytest -n auto --maxprocesses 4 -m "not slow and not servers" $(ARGS)
 
 bench: .venv/ready-for-bench
 	$(BIN)/python -m benchmarks $(ARGS)
