@@ -15,9 +15,8 @@ from pipeline.cli.printing import number, show_json
 from solvers.errors import InputError
 from solvers.numbers import parse_chance, parse_word, spell
 from solvers.truel import Play, Simulation, Solution
-from solvers.truel.rules import AIR, SEATS, Air, Firing, Rules, Targets, Verdict, fight_ends
+from solvers.truel.rules import AIR, RANKS, SEATS, Air, Firing, Rules, Targets, Verdict, fight_ends
 
-_RANKS = {"W": "weakest", "M": "middle", "S": "strongest"}
 _LONGEST_DENOMINATOR = 10**12
 
 
@@ -105,7 +104,7 @@ def _play_table(x: tuple[Fraction, ...], solution: Solution, play: Play) -> Tabl
     for seat, accuracy, rank, target, win in zip(
         SEATS, x, solution.lineup, play.targets, play.wins, strict=True
     ):
-        table.add_row(str(seat), spell(accuracy), _RANKS[rank], _target(target), _number(win))
+        table.add_row(str(seat), spell(accuracy), RANKS[rank], _target(target), _number(win))
     return table
 
 

@@ -8,6 +8,7 @@ from itertools import product
 
 SEATS = (1, 2, 3)
 AIR = 0
+RANKS = {"W": "weakest", "M": "middle", "S": "strongest"}
 
 Accuracies = tuple[Fraction, ...]
 """Each seat's chance of a hit. Seat 1's comes first."""

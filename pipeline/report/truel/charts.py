@@ -12,7 +12,6 @@ from pipeline.report.source import NothingToDraw, Rows, Source, equal
 from pipeline.report.truel import maps
 from pipeline.report.truel.cube import (
     FIRINGS,
-    RANKS,
     Accuracy,
     Cube,
     Slice,
@@ -22,7 +21,7 @@ from pipeline.report.truel.cube import (
 )
 from pipeline.report.truel.headlines import LIKELIEST, air_under_other_rules
 from solvers.numbers import parse_word
-from solvers.truel.rules import Cycle
+from solvers.truel.rules import RANKS, Cycle
 
 Strong = Accuracy | Sequence[Accuracy] | None
 Pieces = dict[tuple[str, Slice], Rows]

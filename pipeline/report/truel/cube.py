@@ -20,11 +20,11 @@ from pipeline.report.words import listing, number
 from pipeline.units import count
 from solvers.errors import InputError
 from solvers.numbers import parse_chance
+from solvers.truel.rules import RANKS
 
 Accuracy = float | Fraction | str
 
 FIRINGS = {"fixed": "fixed order", "random": "random order", "simultaneous": "simultaneous fire"}
-RANKS = {"W": "weakest", "M": "middle", "S": "strongest"}
 _WHOSE = {"weak": "weakest's", "middle": "middle shot's"}
 FINEST = 200
 """Cells along an axis of a printed map."""

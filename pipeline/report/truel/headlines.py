@@ -9,10 +9,11 @@ import numpy as np
 from scipy.integrate import quad
 
 from pipeline.report.source import Source
-from pipeline.report.truel.cube import FIRINGS, RANKS, find
+from pipeline.report.truel.cube import FIRINGS, find
 from pipeline.report.words import listing, number, percent
 from pipeline.units import count
 from solvers.truel.frontier import threshold
+from solvers.truel.rules import RANKS
 
 LIKELIEST = """\
 CASE WHEN win1 IS NULL THEN 'none'
