@@ -30,7 +30,7 @@ def finish(bench, values):
 
 
 def perform(bench):
-    """Run the stages, giving each task only what it says that it needs. Yields those with work."""
+    """Run the stages, giving each task only what it says that it needs. Yields those that solve."""
     results = {}
     for stage in graph.stages(PROBLEM, bench, finish, 0):
         before, results = results, {}
@@ -38,7 +38,7 @@ def perform(bench):
             if task.run:
                 run = pickle.loads(pickle.dumps(task.run))
                 results[task.name] = run(bench, *(before[name] for name in task.needs))
-                if task.core_seconds:
+                if not task.name.endswith("read back"):
                     yield task
 
 
