@@ -68,6 +68,11 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/ready-for-%: pyproject.toml constraints.txt | $(BIN)/pip
+# mypy, import-linter, the docs' build and editors find a package by its path, and not as installed.
+LINKS := gamesweep/pipeline gamesweep/solvers
+$(LINKS):
+	ln -s ../$(@F) $@
+
+.venv/ready-for-%: pyproject.toml constraints.txt | $(BIN)/pip $(LINKS)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e ".$(EXTRAS.$*)"
 	@touch $@

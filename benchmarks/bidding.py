@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-import pipeline
+import gamesweep
 from benchmarks.rows import CORES, Row, run_gamesweep, separate_cluster
 
 
@@ -35,7 +35,7 @@ def time_game(cards: int, objective: str, *options: object, repeats: int = 1) ->
         with tempfile.TemporaryDirectory() as out:
             game = ("--set", f"bidding.cards={cards}", "--set", f"bidding.objective={objective}")
             usage = run_gamesweep("run", "goofspiel-13", *game, "--out", out, *options)
-            results = pipeline.open_results(out)
+            results = gamesweep.open_results(out)
             rows = results.sql("select payoff from bidding_payoffs order by prize, bid, rival_bid")
             runs.append((results.record.attempts[-1].task_seconds, usage.seconds))
     task_seconds, seconds = map(statistics.median, zip(*runs, strict=True))

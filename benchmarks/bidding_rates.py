@@ -20,18 +20,18 @@ import tomli_w
 from scipy.optimize import nnls
 
 from benchmarks.rows import CORES, Row, run_gamesweep
-from pipeline.execution.sweep import Sweep
-from pipeline.store.checkpoints import StoredCheckpoints
-from pipeline.store.directory import Directory
-from pipeline.store.parquet import encode
-from pipeline.sweeps import GAMES
-from pipeline.sweeps.bidding import graph, plan
-from pipeline.sweeps.bidding.rows import rows_of
-from pipeline.sweeps.bidding.tasks import SplitGame
-from solvers.bidding import compiled
-from solvers.bidding.compiled import links, patterns, states
-from solvers.bidding.estimates import cost, rates
-from solvers.bidding.game.problem import Problem
+from gamesweep.pipeline.execution.sweep import Sweep
+from gamesweep.pipeline.store.checkpoints import StoredCheckpoints
+from gamesweep.pipeline.store.directory import Directory
+from gamesweep.pipeline.store.parquet import encode
+from gamesweep.pipeline.sweeps import GAMES
+from gamesweep.pipeline.sweeps.bidding import graph, plan
+from gamesweep.pipeline.sweeps.bidding.rows import rows_of
+from gamesweep.pipeline.sweeps.bidding.tasks import SplitGame
+from gamesweep.solvers.bidding import compiled
+from gamesweep.solvers.bidding.compiled import links, patterns, states
+from gamesweep.solvers.bidding.estimates import cost, rates
+from gamesweep.solvers.bidding.game.problem import Problem
 
 _GAMES = [
     {"cards": 11},

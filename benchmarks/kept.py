@@ -11,11 +11,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import pipeline
+import gamesweep
 from benchmarks.rows import CORES, Row, run_gamesweep, run_process
-from solvers.bidding import OptimalPolicy, Position, Positions
-from solvers.bidding.game import Game
-from solvers.bidding.optimal.solution import solve_start
+from gamesweep.solvers.bidding import OptimalPolicy, Position, Positions
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.optimal.solution import solve_start
 
 _MOST_BYTES = {"goofspiel-13-win-kept": 10e9, "goofspiel-13-kept": 1e9}
 _BATCHES = (1_000, 100_000, 1_000_000)
@@ -59,7 +59,7 @@ def _one_at_a_time(work: str, out: Path) -> Row:
 
 
 def _in_batches(work: str, out: Path) -> Iterator[Row]:
-    policy = pipeline.open_results(out).policy(in_memory=True)
+    policy = gamesweep.open_results(out).policy(in_memory=True)
     positions, _ = policy.sample(max(_BATCHES))
     for size in _BATCHES:
         start = time.perf_counter()
@@ -78,7 +78,7 @@ def _time_positions(out: str) -> tuple[float, int]:
     """Each from a policy that is opened for it, so that nothing is at hand."""
 
     def policy() -> OptimalPolicy:
-        return pipeline.open_results(out).policy()
+        return gamesweep.open_results(out).policy()
 
     positions, _ = policy().sample(60)
     seconds = []

@@ -10,11 +10,11 @@ import numpy as np
 from scipy.optimize import linprog
 
 from benchmarks.rows import Row
-from solvers.bidding import compiled
-from solvers.bidding.compiled.patterns import hands
-from solvers.bidding.game.problem import Problem
-from solvers.bidding.game.rules import Objective, Position, Rules
-from solvers.matrix.certified import solve_many
+from gamesweep.solvers.bidding import compiled
+from gamesweep.solvers.bidding.compiled.patterns import hands
+from gamesweep.solvers.bidding.game.problem import Problem
+from gamesweep.solvers.bidding.game.rules import Objective, Position, Rules
+from gamesweep.solvers.matrix.certified import solve_many
 
 _CARDS = 10
 Solver = Callable[[np.ndarray], np.ndarray]

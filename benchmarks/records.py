@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import pipeline
-import pipeline.config
+import gamesweep
+import gamesweep.pipeline.config
 from benchmarks.rows import CORES, Row, Usage, run_gamesweep
-from pipeline.sweeps import GAMES
-from pipeline.sweeps.bidding.graph import outline_of
-from pipeline.sweeps.bidding.outline import Outline
-from pipeline.sweeps.bidding.partition import BiddingPartition
+from gamesweep.pipeline.sweeps import GAMES
+from gamesweep.pipeline.sweeps.bidding.graph import outline_of
+from gamesweep.pipeline.sweeps.bidding.outline import Outline
+from gamesweep.pipeline.sweeps.bidding.partition import BiddingPartition
 
 _WORKERS = 100
 _STORAGE_RATE = 1e9
@@ -24,14 +24,14 @@ def measure(presets: Sequence[str]) -> Iterator[Row]:
         out = Path("outputs", preset)
         if out.exists():
             raise SystemExit(f"{out} exists, so the run would only resume. Move it away first.")
-        partitions = pipeline.config.load(preset, GAMES).partitions
+        partitions = gamesweep.pipeline.config.load(preset, GAMES).partitions
         for partition in (each for each in partitions if isinstance(each, BiddingPartition)):
             cards = ("--set", f"bidding.cards={partition.cards}")
             usage = run_gamesweep("run", preset, *cards, "--out", out, "--workers", CORES)
-            yield from _rows(partition, usage, pipeline.open_results(out))
+            yield from _rows(partition, usage, gamesweep.open_results(out))
 
 
-def _rows(partition: BiddingPartition, usage: Usage, results: pipeline.Results) -> Iterator[Row]:
+def _rows(partition: BiddingPartition, usage: Usage, results: gamesweep.Results) -> Iterator[Row]:
     games = results.sql(f"select error_bound from bidding_games where cards = {partition.cards}")
     work = f"{partition.cards} cards `{partition.rules.objective}`, {partition.ordering}"
     yield Row(

@@ -8,9 +8,9 @@ import numpy as np
 
 import gamesweep
 from benchmarks.rows import Row
-from solvers.rounded import RoundedPoints, Values
-from solvers.shootout import compiled
-from solvers.shootout.inputs import read_rules
+from gamesweep.solvers.rounded import RoundedPoints, Values
+from gamesweep.solvers.shootout import compiled
+from gamesweep.solvers.shootout.inputs import read_rules
 
 _OTHER_SEATS = ("0.7", "0.4")
 _FIRST_CELLS = 32

@@ -12,7 +12,7 @@ from unittest import mock
 import psutil
 import pyarrow as pa
 
-import pipeline
+import gamesweep
 from benchmarks.rows import (
     CORES,
     GAMESWEEP,
@@ -24,12 +24,12 @@ from benchmarks.rows import (
     truel_config,
     wait_on,
 )
-from pipeline.config import Config
-from pipeline.execution import local, scheduler
-from pipeline.execution.sweep import Sweep
-from pipeline.plan import Check, Estimate, Table, Task, Workspace
-from pipeline.store.directory import Directory
-from pipeline.sweeps import GAMES
+from gamesweep.pipeline.config import Config
+from gamesweep.pipeline.execution import local, scheduler
+from gamesweep.pipeline.execution.sweep import Sweep
+from gamesweep.pipeline.plan import Check, Estimate, Table, Task, Workspace
+from gamesweep.pipeline.store.directory import Directory
+from gamesweep.pipeline.sweeps import GAMES
 
 _FLAT = 1.25
 
@@ -46,7 +46,7 @@ def measure(quick: bool) -> Iterator[Row]:
 
 def _start_up(folder: Path) -> Row:
     usage = run_gamesweep("run", truel_config(folder, 1, 1, 1), "--out", folder / "point")
-    (attempt,) = pipeline.open_results(folder / "point").record.attempts
+    (attempt,) = gamesweep.open_results(folder / "point").record.attempts
     return Row(
         "a run of one point, whole process",
         f"{usage.seconds:.2f} s, of which {attempt.seconds - attempt.task_seconds:.2f} s to import "
@@ -133,7 +133,7 @@ def _peaks(folder: Path, config: Path) -> dict[str, int]:
             for role, process in (("client", client), ("scheduler", server)):
                 peaks[role] = max(peaks[role], psutil.Process(process.pid).memory_info().rss)
             time.sleep(0.05)
-    if client.returncode or not pipeline.open_results(out).complete:
+    if client.returncode or not gamesweep.open_results(out).complete:
         raise RuntimeError(f"{run} failed")
     shutil.rmtree(out)
     return peaks

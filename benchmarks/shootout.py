@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.rows import CORES, Row, Usage, run_gamesweep, truel_config
-from pipeline.points import Sample
-from solvers import shootout
-from solvers.shootout import compiled
-from solvers.shootout.inputs import read_rules
-from solvers.shootout.rules import Status
+from gamesweep.pipeline.points import Sample
+from gamesweep.solvers import shootout
+from gamesweep.solvers.shootout import compiled
+from gamesweep.solvers.shootout.inputs import read_rules
+from gamesweep.solvers.shootout.rules import Status
 
 _GB = 1e9
 _POINTS_BY_SEATS = {4: 2**18, 5: 2**18, 6: 2**16, 7: 2**15, 8: 2**17, 10: 2**11, 12: 2**8}

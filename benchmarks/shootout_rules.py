@@ -7,10 +7,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.rows import Row, run_gamesweep
-from pipeline.points import Sample
-from solvers.shootout import batch, compiled
-from solvers.shootout.inputs import read_rules
-from solvers.shootout.rules import Status
+from gamesweep.pipeline.points import Sample
+from gamesweep.solvers.shootout import batch, compiled
+from gamesweep.solvers.shootout.inputs import read_rules
+from gamesweep.solvers.shootout.rules import Status
 
 _POINTS_BY_SEATS = {3: 2**15, 4: 2**13}
 _FIVE = 0.2, 0.7, 0.4, 0.6, 0.5

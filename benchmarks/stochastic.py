@@ -17,9 +17,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.rows import Row, run_gamesweep, run_process
-from solvers import stochastic
-from solvers.shootout.game import Shootout, Turn
-from solvers.shootout.inputs import read_rules
+from gamesweep.solvers import stochastic
+from gamesweep.solvers.shootout.game import Shootout, Turn
+from gamesweep.solvers.shootout.inputs import read_rules
 
 _HERE = Path(__file__).parent
 _DISCOUNT = 0.99

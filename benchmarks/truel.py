@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from benchmarks.rows import CORES, Row, Usage, run_gamesweep, run_process, truel_config
-from pipeline.store.parquet import write_parquet
-from pipeline.sweeps.truel.tables import TRUEL
+from gamesweep.pipeline.store.parquet import write_parquet
+from gamesweep.pipeline.sweeps.truel.tables import TRUEL
 
 _GB = 1e9
 _TABLES_HELD = 16

@@ -9,10 +9,10 @@ from math import exp, log
 from typing import Any
 
 from benchmarks.rows import Row
-from pipeline.store.parquet import encode
-from pipeline.sweeps import truel
-from solvers.truel import threshold
-from solvers.truel.rules import FIRINGS, Air, Lineup
+from gamesweep.pipeline.store.parquet import encode
+from gamesweep.pipeline.sweeps import truel
+from gamesweep.solvers.truel import threshold
+from gamesweep.solvers.truel.rules import FIRINGS, Air, Lineup
 
 _SEATS = ("x1", "x2", "x3")
 _FACTOR = 3

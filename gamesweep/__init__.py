@@ -7,34 +7,34 @@ gamesweep.report.air_map(results)
 gamesweep.truel.solve(["1/3", "2/3", 1])
 """
 
-import importlib.util
+import importlib
 import sys
-from pathlib import Path
 from types import ModuleType
 
-for _name in ("solvers", "pipeline"):
-    _found = importlib.util.find_spec(_name)
-    _origin = _found and _found.origin
-    if _origin and not Path(_origin).parent.samefile(Path(__file__).parents[1] / _name):
-        raise ImportError(f"gamesweep's package {_name} is hidden by {_origin}. Rename that.")
-
-import solvers  # noqa: E402
-from pipeline import PartialRunWarning, Results, RunError, open_results, run, sweep  # noqa: E402
-from solvers import *  # noqa: E402, F403
+from gamesweep.pipeline.api import open_results, run, sweep
+from gamesweep.pipeline.errors import PartialRunWarning, RunError
+from gamesweep.pipeline.results import Results
+from gamesweep.solvers import bidding, matrix, shootout, stochastic, truel
+from gamesweep.solvers.errors import InputError
 
 __all__ = [
+    "InputError",
     "PartialRunWarning",
     "Results",
     "RunError",
+    "bidding",
+    "matrix",
     "open_results",
     "run",
+    "shootout",
+    "stochastic",
     "sweep",
-    *solvers.__all__,
+    "truel",
 ]
 
 # `from gamesweep.truel import solve` works too.
-for _name in solvers.__all__:
-    if isinstance(_module := getattr(solvers, _name), ModuleType):
+for _name in __all__:
+    if isinstance(_module := globals()[_name], ModuleType):
         sys.modules[f"{__name__}.{_name}"] = _module
 
 

@@ -1,4 +1,4 @@
 """Draw a run's figures, and write its report."""
 
-from pipeline.report import *  # noqa: F403
-from pipeline.report import __all__ as __all__
+from gamesweep.pipeline.report import *  # noqa: F403
+from gamesweep.pipeline.report import __all__ as __all__

@@ -8,13 +8,13 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from pipeline.errors import PartialRunWarning
-from pipeline.results import Results
-from pipeline.store.locations import locate
-from pipeline.store.snapshot import Snapshot
-from pipeline.sweeps import GAMES
-from solvers.errors import InputError
-from solvers.numbers import quoted
+from gamesweep.pipeline.errors import PartialRunWarning
+from gamesweep.pipeline.results import Results
+from gamesweep.pipeline.store.locations import locate
+from gamesweep.pipeline.store.snapshot import Snapshot
+from gamesweep.pipeline.sweeps import GAMES
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -81,7 +81,7 @@ def run(
     ...     results.row_counts["bidding_games"]
     2
     """
-    from pipeline.execution.sweep import Sweep
+    from gamesweep.pipeline.execution.sweep import Sweep
 
     planned = Sweep.of(config, GAMES, out, overrides, client, workers, scheduler)
     planned.run(overwrite=overwrite, force=force, progress=progress)

@@ -1,6 +1,6 @@
-"""The errors of a run. Bad input raises `solvers.errors.InputError` instead."""
+"""The errors of a run. Bad input raises `gamesweep.solvers.errors.InputError` instead."""
 
-from solvers.errors import InputError
+from gamesweep.solvers.errors import InputError
 
 RESUME = "What was finished is kept: repeat the command to resume."
 

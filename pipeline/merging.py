@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
-from pipeline.plan import Estimate, Partition, Table
-from solvers.errors import InputError
+from gamesweep.pipeline.plan import Estimate, Partition, Table
+from gamesweep.solvers.errors import InputError
 
 SECTIONS = "sections"
 """The settings key under which a merged partition lists the config sections that it combines."""

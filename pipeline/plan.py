@@ -298,7 +298,7 @@ class TimedPartition(CallsFunction, Protocol):
 
 
 class Game(Protocol):
-    """A module of `pipeline.sweeps`, named after its config section.
+    """A module of `gamesweep.pipeline.sweeps`, named after its config section.
 
     It may also have a function `views(tables, partitions)`, which returns a list of `View`. That is
     given a run's tables by name, and the keys of each partition that writes one of `TABLES`.

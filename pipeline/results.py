@@ -6,11 +6,11 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from pipeline import units
-from pipeline.store.reader import Reader, run_user_query
-from solvers.display import html_table
-from solvers.errors import InputError
-from solvers.numbers import unknown
+from gamesweep.pipeline import units
+from gamesweep.pipeline.store.reader import Reader, run_user_query
+from gamesweep.solvers.display import html_table
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import unknown
 
 if TYPE_CHECKING:
     import pandas
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import xarray
     from matplotlib.figure import Figure
 
-    from solvers.bidding import OptimalPolicy
+    from gamesweep.solvers.bidding import OptimalPolicy
 
 _MOST_EMPTY_CELLS = 10**7
 
@@ -155,7 +155,7 @@ class Results(Reader):
         >>> figure.get_suptitle()
         'target1 = 0 by x2 and x3'
         """
-        from pipeline.report.plot import plot
+        from gamesweep.pipeline.report.plot import plot
 
         return plot(self, **options)
 
@@ -176,7 +176,7 @@ class Results(Reader):
         >>> hasattr(page, "_repr_html_")
         True
         """
-        from pipeline.report.atlas import inline
+        from gamesweep.pipeline.report.atlas import inline
 
         return inline(self)
 
@@ -208,7 +208,7 @@ class Results(Reader):
         ...     results.policy().error_bound < 1e-6
         True
         """
-        from pipeline.sweeps.bidding.solved import choose
+        from gamesweep.pipeline.sweeps.bidding.solved import choose
 
         return choose(self._snapshots.values(), self._games, cards, **choice).open(in_memory)
 

@@ -1,6 +1,1 @@
-"""The mathematics of the games: no Dask, no files, no printing."""
-
-from solvers import bidding, matrix, shootout, stochastic, truel
-from solvers.errors import InputError
-
-__all__ = ["InputError", "bidding", "matrix", "shootout", "stochastic", "truel"]
+"""The mathematics of the games. It knows nothing of Dask, a run's folder or the command line."""

@@ -31,8 +31,7 @@ def source_digests(*packages: str) -> dict[str, str]:
 
 def module_digest(module: str) -> str:
     """Return a checksum of a solver module and all that it imports from `solvers`, at any depth."""
-    digests = dict(source_digests("solvers"))
-    del digests["solvers/__init__.py"]  # It only names the games, and would bring in all of them.
+    digests = dict(source_digests("gamesweep.solvers"))
     files: set[str] = set()
     waiting = [module]
     while waiting:
@@ -48,7 +47,8 @@ def _imported_names(file: str) -> list[str]:
     """List the dotted names that a solver's source file imports. Some of them are modules."""
     package = ".".join(Path(file).parts[:-1])
     names = []
-    for node in ast.walk(ast.parse((Path(__file__).parents[1] / file).read_bytes())):
+    source = Path(__file__).parent / Path(file).relative_to("gamesweep/solvers")
+    for node in ast.walk(ast.parse(source.read_bytes())):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):

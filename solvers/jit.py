@@ -24,14 +24,14 @@ import numba
 import platformdirs
 from numba.core import caching, compiler, runtime, serialize
 
-from solvers.identity import digest, module_digest
+from gamesweep.solvers.identity import digest, module_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _CONFIG: Any = numba.config
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ROOT = Path(_CONFIG.CACHE_DIR or platformdirs.user_cache_dir(), "gamesweep")
-_CACHED_FILE = re.compile(r"[0-9a-f]{16}/(solvers\..+-[0-9a-f]{16}|[0-9a-f]{32})")
+_CACHED_FILE = re.compile(r"[0-9a-f]{16}/((gamesweep\.)?solvers\..+-[0-9a-f]{16}|[0-9a-f]{32})")
 _UNUSED_SECONDS = 30 * 24 * 3600
 
 

@@ -1,6 +1,6 @@
 """Refuse a single solve, of any game, that would take too long or need too much memory."""
 
-from solvers.errors import TooLargeError
+from gamesweep.solvers.errors import TooLargeError
 
 _MOST_SECONDS = 3600
 

@@ -12,7 +12,7 @@ from fractions import Fraction
 from math import isclose
 from typing import Any, TypeVar
 
-from solvers.errors import InputError
+from gamesweep.solvers.errors import InputError
 
 E = TypeVar("E", bound=StrEnum)
 T = TypeVar("T")

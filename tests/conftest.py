@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
 @pytest.fixture
 def cli(capsys):
     """Run a `gamesweep` command in this process."""
-    from pipeline.cli.main import exit_code
+    from gamesweep.pipeline.cli.main import exit_code
 
     def run(*arguments):
         capsys.readouterr()
@@ -62,9 +62,9 @@ def toy_config(tmp_path, desk):
 @pytest.fixture(scope="session")
 def all_games(tmp_path_factory):
     """The folder of an unbroken run of `ALL_GAMES` on two cores. Do not change it."""
-    import pipeline
+    import gamesweep
     from tests.support.runs import ALL_GAMES
 
     out = tmp_path_factory.mktemp("unbroken")
-    pipeline.run(ALL_GAMES, out, workers=2, progress=False)
+    gamesweep.run(ALL_GAMES, out, workers=2, progress=False)
     return out

@@ -1,3 +1,3 @@
-from pipeline.cli.main import main
+from gamesweep.pipeline.cli.main import main
 
 main()

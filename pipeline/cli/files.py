@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from pipeline.store.reader import Reader, refuse_inside
-from solvers.errors import InputError
+from gamesweep.pipeline.store.reader import Reader, refuse_inside
+from gamesweep.solvers.errors import InputError
 
 
 @contextlib.contextmanager

@@ -16,9 +16,9 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from pipeline.cli.options import with_flags
-from pipeline.errors import RunError
-from solvers.errors import InputError, TooLargeError
+from gamesweep.pipeline.cli.options import with_flags
+from gamesweep.pipeline.errors import RunError
+from gamesweep.solvers.errors import InputError, TooLargeError
 
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 _LOG = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ app = typer.Typer(
 # A command is a module, at any depth of this package, with a function of the module's name.
 _MODULES = {
     module.name: module.name.rpartition(".")[2]
-    for module in pkgutil.walk_packages([os.path.dirname(__file__)], "pipeline.cli.")
+    for module in pkgutil.walk_packages([os.path.dirname(__file__)], "gamesweep.pipeline.cli.")
     if not module.ispkg and not module.name.endswith((".main", ".__main__"))
 }
 COMMANDS = {

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from solvers.errors import InputError
+from gamesweep.solvers.errors import InputError
 
 Command = Callable[..., None]
 
@@ -47,7 +47,7 @@ def _start_logging(asked: bool) -> None:
     if asked:
         logging.disable(logging.NOTSET)
         logging.basicConfig(format="%(asctime)s %(name)s %(levelname)s: %(message)s", force=True)
-        logging.getLogger("pipeline").setLevel(logging.DEBUG)
+        logging.getLogger("gamesweep").setLevel(logging.DEBUG)
 
 
 Out = Annotated[str, Argument(help="A run's folder or URL.")]

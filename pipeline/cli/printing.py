@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import ROUND_CEILING, Context
 from typing import TextIO
 
-from pipeline import units
+from gamesweep.pipeline import units
 
 LONGEST_DENOMINATOR = 10**5
 _NUMBER = re.compile(r"[-+]?\d[-+\d.,e/()% ]*(to [-\d.]+|rows?)?|-?inf|nan")

@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
-import solvers.truel
-from pipeline.cli.options import Json, Simulate, SimulationSeed, require_simulation
-from pipeline.cli.printing import print_table, show_json
-from solvers.errors import InputError
-from solvers.numbers import parse_chance, parse_word, readable, spell
-from solvers.truel import Play, Simulation, Solution
-from solvers.truel.rules import (
+import gamesweep
+from gamesweep.pipeline.cli.options import Json, Simulate, SimulationSeed, require_simulation
+from gamesweep.pipeline.cli.printing import print_table, show_json
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import parse_chance, parse_word, readable, spell
+from gamesweep.solvers.truel import Play, Simulation, Solution
+from gamesweep.solvers.truel.rules import (
     RANKS,
     SEATS,
     Air,
@@ -51,15 +51,15 @@ def truel(
     if len(x) != len(SEATS):
         raise InputError(f"give three accuracies, not {len(x)}, as in: gamesweep truel 1/3 2/3 1")
     rules = Rules(parse_firing(firing), parse_word(air, Air))
-    solution = solvers.truel.solve(x, firing=firing, air=air)
+    solution = gamesweep.truel.solve(x, firing=firing, air=air)
     shown = (
         solution.targets if targets is None else re.split(r"\s*,\s*|\s+", targets.strip("[( )]"))
     )
     play = simulation = None
     if shown is not None:
-        play = solvers.truel.evaluate(x, shown, firing=firing, air=air)
+        play = gamesweep.truel.evaluate(x, shown, firing=firing, air=air)
         if simulate is not None:
-            simulation = solvers.truel.simulate(
+            simulation = gamesweep.truel.simulate(
                 x, play.targets, simulate, seed=0 if seed is None else seed, firing=firing
             )
     if as_json:

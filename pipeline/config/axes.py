@@ -14,9 +14,17 @@ from itertools import pairwise
 from math import ceil, floor
 from typing import Any, TypeVar
 
-from pipeline.config.logscale import log_values
-from solvers.errors import InputError
-from solvers.numbers import named, parse_number, parse_whole, parse_word, quoted, spell, unknown
+from gamesweep.pipeline.config.logscale import log_values
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import (
+    named,
+    parse_number,
+    parse_whole,
+    parse_word,
+    quoted,
+    spell,
+    unknown,
+)
 
 E = TypeVar("E", bound=StrEnum)
 Parser = Callable[[Any], Fraction | int]

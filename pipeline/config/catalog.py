@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from solvers.numbers import unknown
+from gamesweep.solvers.numbers import unknown
 
 
 def presets() -> dict[str, str]:
@@ -28,5 +28,5 @@ def find(name: str) -> str | None:
 
 def _files() -> dict[str, Path]:
     in_wheel = Path(__file__).with_name("presets")
-    folder = in_wheel if in_wheel.is_dir() else Path(__file__).parents[2] / "configs"
+    folder = in_wheel if in_wheel.is_dir() else Path(__file__).resolve().parents[2] / "configs"
     return {path.stem: path for path in sorted(folder.glob("*.toml"), key=lambda path: path.stem)}

@@ -7,14 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pipeline.config import catalog
-from pipeline.config.overrides import apply_override
-from pipeline.config.toml import parse_toml, read_text
-from pipeline.config.values import CALL, POINTS, STRATEGIES, WithFolder, as_recorded, plain_data
-from pipeline.merging import merge_by_name
-from pipeline.plan import Games, Partition
-from solvers.errors import InputError
-from solvers.numbers import named, quoted, unknown
+from gamesweep.pipeline.config import catalog
+from gamesweep.pipeline.config.overrides import apply_override
+from gamesweep.pipeline.config.toml import parse_toml, read_text
+from gamesweep.pipeline.config.values import (
+    CALL,
+    POINTS,
+    STRATEGIES,
+    WithFolder,
+    as_recorded,
+    plain_data,
+)
+from gamesweep.pipeline.merging import merge_by_name
+from gamesweep.pipeline.plan import Games, Partition
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, quoted, unknown
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 

@@ -6,8 +6,8 @@ from fractions import Fraction
 from functools import lru_cache
 from math import gcd
 
-from solvers.errors import InputError
-from solvers.numbers import named, parse_whole
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_whole
 
 _LONGEST = 10_000
 _DIGITS = 15

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from pipeline.config.toml import parse_toml
-from pipeline.config.values import AXES, CALL, POINTS, plain_data, plain_key
-from solvers.errors import InputError
-from solvers.numbers import named, quoted, refuse_thousands
+from gamesweep.pipeline.config.toml import parse_toml
+from gamesweep.pipeline.config.values import AXES, CALL, POINTS, plain_data, plain_key
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, quoted, refuse_thousands
 
 # A quoted string, or a run of anything but TOML's punctuation with the `=` that may follow it.
 _TOKEN = re.compile(r"""("[^"]*"|'[^']*')|([^\s\[\]{},="'][^\[\]{},="']*)(=?)""")

@@ -13,8 +13,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError, model_validator
 
-from solvers.errors import InputError
-from solvers.numbers import parse_switch, quoted, unknown
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import parse_switch, quoted, unknown
 
 
 def read_by(parse: Callable[..., Any], /, **options: Any) -> PlainValidator:

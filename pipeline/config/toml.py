@@ -9,8 +9,8 @@ from typing import Any
 
 import chardet
 
-from solvers.errors import InputError
-from solvers.numbers import quoted
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted
 
 _LARGEST_FILE = 16 * 2**20
 

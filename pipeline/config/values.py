@@ -10,8 +10,8 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from solvers.errors import InputError
-from solvers.numbers import parse_number, quoted, spell
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import parse_number, quoted, spell
 
 _DEEPEST = 8
 _LONGEST_LIST = 10**6

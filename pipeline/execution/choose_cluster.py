@@ -6,11 +6,11 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from pipeline.execution.cluster import ClusterSpec
-from pipeline.execution.external import GivenClient, Scheduler
-from pipeline.execution.local import ThisMachine
-from pipeline.execution.slurm import Slurm
-from solvers.errors import InputError
+from gamesweep.pipeline.execution.cluster import ClusterSpec
+from gamesweep.pipeline.execution.external import GivenClient, Scheduler
+from gamesweep.pipeline.execution.local import ThisMachine
+from gamesweep.pipeline.execution.slurm import Slurm
+from gamesweep.solvers.errors import InputError
 
 if TYPE_CHECKING:
     from distributed import Client

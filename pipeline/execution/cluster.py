@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 if TYPE_CHECKING:
     from distributed import Client
 
-    from pipeline.store.folder import Folder
+    from gamesweep.pipeline.store.folder import Folder
 
 
 @dataclass(frozen=True)

@@ -26,15 +26,21 @@ from typing import NamedTuple
 import cloudpickle
 from distributed import Client, Future, KilledWorker
 
-from pipeline.errors import RESUME, CheckpointError, ForeignCheckpointError, ResultError, RunError
-from pipeline.execution.monitor import Monitor
-from pipeline.execution.parts import Part, PartQueue
-from pipeline.execution.progress import Meter
-from pipeline.execution.worker import Call, perform
-from pipeline.plan import Estimate, Task
-from pipeline.store.attachments import as_json
-from pipeline.store.folder import wait_for_file
-from pipeline.store.workspace import PartWorkspace
+from gamesweep.pipeline.errors import (
+    RESUME,
+    CheckpointError,
+    ForeignCheckpointError,
+    ResultError,
+    RunError,
+)
+from gamesweep.pipeline.execution.monitor import Monitor
+from gamesweep.pipeline.execution.parts import Part, PartQueue
+from gamesweep.pipeline.execution.progress import Meter
+from gamesweep.pipeline.execution.worker import Call, perform
+from gamesweep.pipeline.plan import Estimate, Task
+from gamesweep.pipeline.store.attachments import as_json
+from gamesweep.pipeline.store.folder import wait_for_file
+from gamesweep.pipeline.store.workspace import PartWorkspace
 
 RETRIES = 2
 RESTARTS = 3

@@ -11,7 +11,7 @@ from typing import Any, Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from pipeline import units
+from gamesweep.pipeline import units
 
 
 class Display:
@@ -28,7 +28,7 @@ class Display:
 
     def __enter__(self) -> Self:
         console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-        logging_too = logging.getLogger("pipeline").isEnabledFor(logging.INFO)
+        logging_too = logging.getLogger("gamesweep").isEnabledFor(logging.INFO)
         with self._ignoring_output_errors():
             if self._enabled and console.is_jupyter:  # Rich's own bar needs ipywidgets there.
                 from IPython.display import display

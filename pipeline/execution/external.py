@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pipeline.errors import RunError
-from pipeline.execution.cluster import Cluster, ClusterSpec
-from solvers.errors import InputError
+from gamesweep.pipeline.errors import RunError
+from gamesweep.pipeline.execution.cluster import Cluster, ClusterSpec
+from gamesweep.solvers.errors import InputError
 
 if TYPE_CHECKING:
     from distributed import Client
 
-    from pipeline.store.folder import Folder
+    from gamesweep.pipeline.store.folder import Folder
 
 _ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\da-fA-F:]+\]):(?P<port>\d{1,5})", re.ASCII)
 

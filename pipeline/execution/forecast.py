@@ -6,14 +6,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pipeline import units
-from pipeline.execution.cluster import ClusterSpec
-from pipeline.merging import HasUnevenParts
-from pipeline.plan import CallsFunction, Estimate, Keeper, Partition
-from pipeline.store.changes import PlannedPartition
-from pipeline.store.folder import Folder
-from pipeline.store.receipts import PartitionStatus
-from solvers.errors import TooLargeError
+from gamesweep.pipeline import units
+from gamesweep.pipeline.execution.cluster import ClusterSpec
+from gamesweep.pipeline.merging import HasUnevenParts
+from gamesweep.pipeline.plan import CallsFunction, Estimate, Keeper, Partition
+from gamesweep.pipeline.store.changes import PlannedPartition
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.receipts import PartitionStatus
+from gamesweep.solvers.errors import TooLargeError
 
 PROCESS_MEMORY = 300 * 10**6
 """The bytes that Python takes with Dask, Arrow and Numba loaded."""
@@ -141,7 +141,7 @@ def _estimate(partition: Partition, measure: bool) -> Estimate:
     estimate = partition.estimate()
     if not (measure and isinstance(partition, CallsFunction)):
         return estimate
-    from pipeline.execution.timed import SHORTEST_PART  # It imports Arrow.
+    from gamesweep.pipeline.execution.timed import SHORTEST_PART  # It imports Arrow.
 
     seconds, rows, disk = (each * min(partition.parts, 10**200) for each in partition.measure())
     tasks = min(estimate.tasks, math.ceil(seconds / SHORTEST_PART))

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from distributed import Client
 
-from pipeline.errors import RESUME, RunError
+from gamesweep.pipeline.errors import RESUME, RunError
 
 _POLL = 5.0
 _MOST_FAILURES = 3

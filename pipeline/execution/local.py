@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from pipeline.execution.cluster import Cluster, ClusterSpec, Size
-from pipeline.execution.scheduler import LOOPBACK, own_scheduler
-from solvers.errors import InputError
+from gamesweep.pipeline.execution.cluster import Cluster, ClusterSpec, Size
+from gamesweep.pipeline.execution.scheduler import LOOPBACK, own_scheduler
+from gamesweep.solvers.errors import InputError
 
 if TYPE_CHECKING:
-    from pipeline.store.folder import Folder
+    from gamesweep.pipeline.store.folder import Folder
 
 MOST_CORES = 4096
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pipeline import units
-from pipeline.errors import RESUME, RunError
-from pipeline.execution import worker
-from pipeline.execution.cluster import Cluster
-from pipeline.execution.display import Display
-from pipeline.store.folder import wait_for_file
-from pipeline.store.lease import Lease
-from solvers.identity import digest
+from gamesweep.pipeline import units
+from gamesweep.pipeline.errors import RESUME, RunError
+from gamesweep.pipeline.execution import worker
+from gamesweep.pipeline.execution.cluster import Cluster
+from gamesweep.pipeline.execution.display import Display
+from gamesweep.pipeline.store.folder import wait_for_file
+from gamesweep.pipeline.store.lease import Lease
+from gamesweep.solvers.identity import digest
 
 _SHOWN = 3
 

@@ -6,12 +6,12 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from pipeline.execution.timed import RangeQueue
-from pipeline.execution.worker import Published
-from pipeline.plan import Estimate, Partition, Task, TimedPartition
-from pipeline.store.changes import PlannedPartition
-from pipeline.store.lease import Lease
-from pipeline.store.workspace import PartWorkspace
+from gamesweep.pipeline.execution.timed import RangeQueue
+from gamesweep.pipeline.execution.worker import Published
+from gamesweep.pipeline.plan import Estimate, Partition, Task, TimedPartition
+from gamesweep.pipeline.store.changes import PlannedPartition
+from gamesweep.pipeline.store.lease import Lease
+from gamesweep.pipeline.store.workspace import PartWorkspace
 
 if TYPE_CHECKING:
     from distributed import Client, Future

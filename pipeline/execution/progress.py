@@ -6,8 +6,8 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline import units
-from pipeline.store.changes import PlannedPartition
+from gamesweep.pipeline import units
+from gamesweep.pipeline.store.changes import PlannedPartition
 
 
 class Meter:

@@ -8,7 +8,7 @@ import socket
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from pipeline.errors import RunError
+from gamesweep.pipeline.errors import RunError
 
 if TYPE_CHECKING:
     from distributed import Client, LocalCluster, Scheduler

@@ -13,14 +13,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
-from pipeline.config.sections import Section, read_by
-from pipeline.execution.cluster import Cluster, Size
-from pipeline.execution.scheduler import own_scheduler
-from pipeline.store import layout
-from pipeline.store.directory import Directory
-from pipeline.store.folder import Folder
-from solvers.errors import InputError
-from solvers.numbers import parse_whole, quoted
+from gamesweep.pipeline.config.sections import Section, read_by
+from gamesweep.pipeline.execution.cluster import Cluster, Size
+from gamesweep.pipeline.execution.scheduler import own_scheduler
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.directory import Directory
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import parse_whole, quoted
 
 _LEAST_MEMORY = 500 * 10**6
 _WALLTIME = re.compile(r"(?:(\d{1,3})-)?(\d{1,4}):([0-5]\d):([0-5]\d)", re.ASCII)
@@ -97,7 +97,7 @@ class Slurm(Section):
         import dask.config
         from dask.utils import parse_timedelta
 
-        from pipeline.execution.jobs import Jobs
+        from gamesweep.pipeline.execution.jobs import Jobs
 
         job_class = _job_class()  # The import also loads dask-jobqueue's configuration.
         usual = folder.root / layout.LOGS if isinstance(folder, Directory) else "slurm-logs"

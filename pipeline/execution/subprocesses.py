@@ -18,10 +18,9 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import IO, Any, TypeVar
 
-from pipeline.errors import RunError
+from gamesweep.pipeline.errors import RunError
 
 T = TypeVar("T")
 
@@ -139,7 +138,7 @@ class _Child:
 
 
 def _start(module: str) -> "subprocess.Popen[bytes]":
-    import_path = [*map(str, sys.path), str(Path(__file__).parents[2])]
+    import_path = map(str, sys.path)
     return subprocess.Popen(
         [sys.executable, "-P", "-c", _START, module, *import_path],
         stdin=subprocess.PIPE,

@@ -12,24 +12,24 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from pipeline.config import Config, catalog, load
-from pipeline.errors import RESUME, RunError
-from pipeline.execution.choose_cluster import choose_cluster
-from pipeline.execution.cluster import Cluster, ClusterSpec
-from pipeline.execution.display import Display
-from pipeline.execution.forecast import Forecast, forecast
-from pipeline.execution.local import ThisMachine
-from pipeline.execution.progress import Meter
-from pipeline.execution.subprocesses import spare_subprocesses, stop_subprocesses
-from pipeline.plan import Games, TimedPartition
-from pipeline.store import layout
-from pipeline.store.changes import Changes, apply_changes, find_changes
-from pipeline.store.folder import Folder
-from pipeline.store.functions import refuse_changed_functions, save_identities
-from pipeline.store.lease import Lease, hold
-from pipeline.store.locations import locate, refuse_inside_runs
-from pipeline.store.record import Attempt, salvage_record
-from solvers.errors import InputError
+from gamesweep.pipeline.config import Config, catalog, load
+from gamesweep.pipeline.errors import RESUME, RunError
+from gamesweep.pipeline.execution.choose_cluster import choose_cluster
+from gamesweep.pipeline.execution.cluster import Cluster, ClusterSpec
+from gamesweep.pipeline.execution.display import Display
+from gamesweep.pipeline.execution.forecast import Forecast, forecast
+from gamesweep.pipeline.execution.local import ThisMachine
+from gamesweep.pipeline.execution.progress import Meter
+from gamesweep.pipeline.execution.subprocesses import spare_subprocesses, stop_subprocesses
+from gamesweep.pipeline.plan import Games, TimedPartition
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.changes import Changes, apply_changes, find_changes
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.functions import refuse_changed_functions, save_identities
+from gamesweep.pipeline.store.lease import Lease, hold
+from gamesweep.pipeline.store.locations import locate, refuse_inside_runs
+from gamesweep.pipeline.store.record import Attempt, salvage_record
+from gamesweep.solvers.errors import InputError
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -90,7 +90,7 @@ class Sweep:
             return self._run(overwrite, force, progress)
 
     def _run(self, overwrite: bool, force: bool, progress: bool) -> Attempt | None:
-        from pipeline.execution.timed import unifying_files
+        from gamesweep.pipeline.execution.timed import unifying_files
 
         began = time.perf_counter()
         self.cluster_spec.check_tools()
@@ -114,9 +114,9 @@ class Sweep:
         return lease.attempt
 
     def _attempt(self, changes: Changes, lease: Lease, display: Display, began: float) -> None:
-        from pipeline.execution.dispatch import Dispatcher
-        from pipeline.execution.monitor import Monitor
-        from pipeline.execution.parts import PartQueue
+        from gamesweep.pipeline.execution.dispatch import Dispatcher
+        from gamesweep.pipeline.execution.monitor import Monitor
+        from gamesweep.pipeline.execution.parts import PartQueue
 
         started = datetime.now(UTC).isoformat(timespec="seconds")
         meter = Meter(changes.work)

@@ -18,13 +18,13 @@ from typing import TYPE_CHECKING, cast
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.errors import ResultError, RunError
-from pipeline.plan import TimedPartition, TimedResult
-from pipeline.store import layout, widening
-from pipeline.store.changes import PlannedPartition
-from pipeline.store.lease import Lease
-from pipeline.store.receipts import PartitionStatus, find_statuses, table_files
-from pipeline.store.workspace import PartWorkspace
+from gamesweep.pipeline.errors import ResultError, RunError
+from gamesweep.pipeline.plan import TimedPartition, TimedResult
+from gamesweep.pipeline.store import layout, widening
+from gamesweep.pipeline.store.changes import PlannedPartition
+from gamesweep.pipeline.store.lease import Lease
+from gamesweep.pipeline.store.receipts import PartitionStatus, find_statuses, table_files
+from gamesweep.pipeline.store.workspace import PartWorkspace
 
 if TYPE_CHECKING:
     from distributed import Future

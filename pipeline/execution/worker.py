@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.errors import RunError
-from pipeline.execution import subprocesses
-from pipeline.store import layout
-from pipeline.store.folder import Folder
-from solvers.identity import digest, source_digests
+from gamesweep.pipeline.errors import RunError
+from gamesweep.pipeline.execution import subprocesses
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.solvers.identity import digest, source_digests
 
 _admitted: set[str] = set()
 """The ids of the runs for which this worker's code and folder access have been checked."""
@@ -48,7 +48,7 @@ class Published:
 
 
 def code_digests() -> dict[str, str]:
-    return source_digests("solvers", "pipeline")
+    return source_digests("gamesweep.solvers", "gamesweep.pipeline")
 
 
 def perform(call: Call, needed: Sequence[Any]) -> Any:

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from pipeline.errors import RunError
-from pipeline.execution import subprocesses
-from pipeline.functions import returned
-from pipeline.functions.loading import user_traceback
-from pipeline.plan import POINT_NUMBER_COLUMN
-from pipeline.points import Design
-from pipeline.store import widening
+from gamesweep.pipeline.errors import RunError
+from gamesweep.pipeline.execution import subprocesses
+from gamesweep.pipeline.functions import returned
+from gamesweep.pipeline.functions.loading import user_traceback
+from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN
+from gamesweep.pipeline.points import Design
+from gamesweep.pipeline.store import widening
 
 RNG, SEED, REPEAT = "rng", "seed", "repeat"
 RANDOM_BATCH = 2**12

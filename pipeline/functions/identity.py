@@ -33,9 +33,9 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.functions.loading import is_user_code
-from solvers.errors import InputError
-from solvers.identity import digest
+from gamesweep.pipeline.functions.loading import is_user_code
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.identity import digest
 
 ROOT = "the function"
 """The key of the swept function's digest. It is not the function's name, so renaming is safe."""
@@ -177,7 +177,7 @@ class _Walk:
     def _module(self, module: ModuleType) -> object:
         """Describe a module for hashing: a library by its name, a user's by all it defines."""
         if not is_user_code(vars(module)):
-            return ("module", module.__name__)
+            return ("module", _recorded_name(module.__name__))
         names = [name for name in vars(module) if not name.startswith("__")]
         everything = {name: {_WHOLE: True} for name in (*names, "__getattr__")}
         return self._file(module, only_if_compiled=True), self._variables(vars(module), everything)
@@ -201,7 +201,7 @@ class _Walk:
         if isinstance(value, ModuleType):
             return self._module(value)
         if isinstance(value, type):
-            return value.__module__, value.__qualname__
+            return _recorded_name(value.__module__), value.__qualname__
         if isinstance(value, FunctionType):
             return self._library_function(value)
         if isinstance(value, np.random.Generator | np.random.RandomState | random.Random):
@@ -225,7 +225,7 @@ class _Walk:
 
     def _library_function(self, function: FunctionType) -> object:
         """Describe a library's function for hashing: its name, and what it wraps or captures."""
-        name = function.__globals__.get("__name__"), function.__code__.co_qualname
+        name = _recorded_name(function.__globals__.get("__name__")), function.__code__.co_qualname
         held = [value for _, value in _closure(function)]
         if wrapped := vars(function).get("__wrapped__"):  # Other state may be a cache.
             settings = [value for value in held if type(value) in (*_SCALARS, tuple)]
@@ -259,13 +259,19 @@ class _Walk:
         except Exception:  # A lock, an open file or a connection has no contents to compare.
             return kind
         if isinstance(recipe, str):
-            return getattr(value, "__module__", None), recipe
+            return _recorded_name(getattr(value, "__module__", None)), recipe
         return [list(item) if isinstance(item, Iterator) else item for item in recipe]
 
 
 def is_global_generator(value: object) -> bool:
     """Tell whether this is the generator behind the functions of `random` or `numpy.random`."""
     return any(value is draw.__self__ for draw in _GLOBAL_DRAWS)
+
+
+def _recorded_name(module: Any) -> Any:
+    """Return a module's name as folders record it, such as `solvers.truel` for our own."""
+    is_inner = str(module).startswith(("gamesweep.pipeline", "gamesweep.solvers"))
+    return module.removeprefix("gamesweep.") if is_inner else module
 
 
 def _hash(content: bytes) -> str:

@@ -11,13 +11,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from solvers.errors import InputError
-from solvers.numbers import quoted, unknown
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted, unknown
 
-_GAMESWEEP_PACKAGES = ("gamesweep", "pipeline", "solvers")
-_GAMESWEEP_FOLDERS = tuple(
-    os.path.join(Path(__file__).parents[2], name, "") for name in _GAMESWEEP_PACKAGES
-)
 _loaded_modules: set[str] = set()
 """The user's modules that earlier calls of `load_function` imported."""
 
@@ -73,7 +69,7 @@ def load_function(reference: str, start: Path = Path()) -> Callable[..., Any]:
 def user_traceback(error: BaseException) -> str:
     """Format an exception, without the frames that lead from gamesweep to the user's code."""
     frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename.startswith(_GAMESWEEP_FOLDERS):
+    while frames and _is_gamesweep(frames.tb_frame.f_globals):
         frames = frames.tb_next
     return "".join(traceback.format_exception(type(error), error, frames)).rstrip()
 
@@ -86,7 +82,7 @@ def is_user_code(namespace: Mapping[str, Any]) -> bool:
     name, file = str(namespace.get("__name__")), namespace.get("__file__")
     if name == "__main__":
         return True
-    if name.partition(".")[0] in _GAMESWEEP_PACKAGES:
+    if _is_gamesweep(namespace):
         return False
     if isinstance(file, str):
         return is_user_path(file)
@@ -135,6 +131,10 @@ def _run_file(path: Path) -> ModuleType:
     finally:
         _loaded_modules.update({name, *user_modules()} - imported_before)
     return module
+
+
+def _is_gamesweep(namespace: Mapping[str, Any]) -> bool:
+    return str(namespace.get("__name__")).partition(".")[0] == "gamesweep"
 
 
 def _is_dotted_name(text: str) -> bool:

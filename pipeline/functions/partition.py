@@ -10,17 +10,21 @@ from typing import Any, Self
 
 import pyarrow as pa
 
-from pipeline.errors import ResultError
-from pipeline.execution.subprocesses import CrashError, call_in_subprocess, stop_subprocesses
-from pipeline.execution.timed import MOST_POINTS
-from pipeline.functions.evaluation import REPEAT, SEED, Calling, Evaluator
-from pipeline.functions.shipping import unpack
-from pipeline.plan import Check, Estimate, Table, Task, TimedResult, Workspace
-from pipeline.points import Design, grow, read_design, union
-from pipeline.points.retyping import retyped
-from pipeline.store import widening
-from pipeline.store.parquet import encode
-from solvers.errors import InputError
+from gamesweep.pipeline.errors import ResultError
+from gamesweep.pipeline.execution.subprocesses import (
+    CrashError,
+    call_in_subprocess,
+    stop_subprocesses,
+)
+from gamesweep.pipeline.execution.timed import MOST_POINTS
+from gamesweep.pipeline.functions.evaluation import REPEAT, SEED, Calling, Evaluator
+from gamesweep.pipeline.functions.shipping import unpack
+from gamesweep.pipeline.plan import Check, Estimate, Table, Task, TimedResult, Workspace
+from gamesweep.pipeline.points import Design, grow, read_design, union
+from gamesweep.pipeline.points.retyping import retyped
+from gamesweep.pipeline.store import widening
+from gamesweep.pipeline.store.parquet import encode
+from gamesweep.solvers.errors import InputError
 
 _LEAST_SECONDS = 1e-8
 _LEAST_BYTES = 0.1

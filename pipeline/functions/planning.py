@@ -12,17 +12,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.functions.evaluation import REPEAT, RNG, SEED, Calling
-from pipeline.functions.identity import GENERATOR, function_identity
-from pipeline.functions.partition import FunctionPartition
-from pipeline.functions.shipping import pack
-from pipeline.plan import Table
-from pipeline.points import Design, read_design
-from pipeline.points.table import PointTable
-from pipeline.store.widening import ERROR
-from solvers.errors import InputError
-from solvers.identity import digest
-from solvers.numbers import quoted
+from gamesweep.pipeline.functions.evaluation import REPEAT, RNG, SEED, Calling
+from gamesweep.pipeline.functions.identity import GENERATOR, function_identity
+from gamesweep.pipeline.functions.partition import FunctionPartition
+from gamesweep.pipeline.functions.shipping import pack
+from gamesweep.pipeline.plan import Table
+from gamesweep.pipeline.points import Design, read_design
+from gamesweep.pipeline.points.table import PointTable
+from gamesweep.pipeline.store.widening import ERROR
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.identity import digest
+from gamesweep.solvers.numbers import quoted
 
 _MOST_REPEATED_ROWS = 10**7
 _BY_KEYWORD = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)

@@ -6,15 +6,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from pipeline.config.values import plain_data
-from pipeline.errors import ResultError, RunError
-from pipeline.functions.evaluation import LARGEST_BATCH
-from pipeline.functions.partition import FunctionPartition
-from pipeline.plan import POINT_NUMBER_COLUMN, Check, Estimate, Partition
-from pipeline.points import Design
-from pipeline.points.refinement import DEPTH, WEIGHT, RefinedPartition, RefineSettings
-from pipeline.store import widening
-from solvers.errors import InputError
+from gamesweep.pipeline.config.values import plain_data
+from gamesweep.pipeline.errors import ResultError, RunError
+from gamesweep.pipeline.functions.evaluation import LARGEST_BATCH
+from gamesweep.pipeline.functions.partition import FunctionPartition
+from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN, Check, Estimate, Partition
+from gamesweep.pipeline.points import Design
+from gamesweep.pipeline.points.refinement import DEPTH, WEIGHT, RefinedPartition, RefineSettings
+from gamesweep.pipeline.store import widening
+from gamesweep.solvers.errors import InputError
 
 _SECONDS_PER_TASK = 1.0
 

@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.errors import ResultError
-from pipeline.plan import RUN_COLUMN
-from pipeline.store import widening
-from solvers.numbers import quoted
+from gamesweep.pipeline.errors import ResultError
+from gamesweep.pipeline.plan import RUN_COLUMN
+from gamesweep.pipeline.store import widening
+from gamesweep.solvers.numbers import quoted
 
 VALUE = "value"
 """The name of the result column for a function that returns a single unnamed value."""

@@ -21,10 +21,15 @@ from typing import Any
 
 import cloudpickle
 
-from pipeline.errors import RunError
-from pipeline.functions.identity import is_global_generator
-from pipeline.functions.loading import is_user_code, is_user_path, user_modules, user_traceback
-from solvers.errors import InputError
+from gamesweep.pipeline.errors import RunError
+from gamesweep.pipeline.functions.identity import is_global_generator
+from gamesweep.pipeline.functions.loading import (
+    is_user_code,
+    is_user_path,
+    user_modules,
+    user_traceback,
+)
+from gamesweep.solvers.errors import InputError
 
 Sources = dict[str, list[str]]
 """The source lines of each file or notebook cell, by its name, for tracebacks on the workers."""

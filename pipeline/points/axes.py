@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.config.axes import Axis, Range
-from pipeline.plan import column
-from pipeline.points.design import Column, ExactValues
-from solvers.numbers import parse_number
+from gamesweep.pipeline.config.axes import Axis, Range
+from gamesweep.pipeline.plan import column
+from gamesweep.pipeline.points.design import Column, ExactValues
+from gamesweep.solvers.numbers import parse_number
 
 _WHOLE_IN_A_DOUBLE = 2**53
 _NUMPY_TYPES = {pa.bool_(): bool, pa.int64(): np.int64, pa.float64(): float, pa.string(): object}

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from solvers.rounded import RoundedPoints
+from gamesweep.solvers.rounded import RoundedPoints
 
 
 def coordinates(dimensions: int) -> list[str]:

@@ -5,9 +5,9 @@ import warnings
 from collections.abc import Collection
 from typing import Any
 
-from pipeline.points.input_table import InputTable, Value
-from solvers.errors import InputError
-from solvers.numbers import parse_chance, quoted, spell
+from gamesweep.pipeline.points.input_table import InputTable, Value
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import parse_chance, quoted, spell
 
 Coordinate = float | str
 """An exact accuracy: a float, meaning the decimal that it prints as, or text such as "1/3"."""

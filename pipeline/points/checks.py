@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Check, Table
+from gamesweep.pipeline.plan import Check, Table
 
 _SAMPLE = 64
 

@@ -18,10 +18,10 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Table
-from pipeline.points.block import Block
-from pipeline.points.columns import gather
-from solvers.rounded import Values
+from gamesweep.pipeline.plan import Table
+from gamesweep.pipeline.points.block import Block
+from gamesweep.pipeline.points.columns import gather
+from gamesweep.solvers.rounded import Values
 
 _PROBES = 500
 _SHORT = 2**26

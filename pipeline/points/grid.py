@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.points.axes import Parameter, field_of, on_axis, run_of
-from pipeline.points.design import Column, Design
-from pipeline.points.table import PointTable
+from gamesweep.pipeline.points.axes import Parameter, field_of, on_axis, run_of
+from gamesweep.pipeline.points.design import Column, Design
+from gamesweep.pipeline.points.table import PointTable
 
 _ROWS_PER_GROUP = 2**19
 _LONGEST_THAT_COMPRESSES = 5000

@@ -18,9 +18,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.config.toml import read_text
-from solvers.errors import InputError
-from solvers.numbers import quoted
+from gamesweep.pipeline.config.toml import read_text
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted
 
 Value = bool | int | float | str | None
 NameTest = Callable[[str], object]

@@ -16,12 +16,12 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Attachment, column
-from pipeline.points.block import coordinates
-from pipeline.points.cells import Coordinate, coordinates_of, labels_of
-from pipeline.points.design import Column, Design
-from pipeline.points.input_table import InputTable, Value, arrow_type
-from solvers.errors import InputError
+from gamesweep.pipeline.plan import Attachment, column
+from gamesweep.pipeline.points.block import coordinates
+from gamesweep.pipeline.points.cells import Coordinate, coordinates_of, labels_of
+from gamesweep.pipeline.points.design import Column, Design
+from gamesweep.pipeline.points.input_table import InputTable, Value, arrow_type
+from gamesweep.solvers.errors import InputError
 
 # A double's shortest decimal ends within 340 places of the point.
 _UNROUNDED = Context(prec=400)

@@ -13,20 +13,20 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.config.axes import Interval, Range, axis_or_interval, needs_sample
-from pipeline.config.toml import LongDecimal
-from pipeline.config.values import AXES, POINTS, plain_data
-from pipeline.merging import DESIGNS
-from pipeline.plan import RUN_COLUMN, Attachment
-from pipeline.points.axes import Parameter
-from pipeline.points.design import Design
-from pipeline.points.grid import Grid
-from pipeline.points.input_table import read_table
-from pipeline.points.sampled_axes import SampleSettings
-from pipeline.points.table import PointTable
-from pipeline.points.unions import union
-from solvers.errors import InputError
-from solvers.numbers import named, parse_number, quoted
+from gamesweep.pipeline.config.axes import Interval, Range, axis_or_interval, needs_sample
+from gamesweep.pipeline.config.toml import LongDecimal
+from gamesweep.pipeline.config.values import AXES, POINTS, plain_data
+from gamesweep.pipeline.merging import DESIGNS
+from gamesweep.pipeline.plan import RUN_COLUMN, Attachment
+from gamesweep.pipeline.points.axes import Parameter
+from gamesweep.pipeline.points.design import Design
+from gamesweep.pipeline.points.grid import Grid
+from gamesweep.pipeline.points.input_table import read_table
+from gamesweep.pipeline.points.sampled_axes import SampleSettings
+from gamesweep.pipeline.points.table import PointTable
+from gamesweep.pipeline.points.unions import union
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_number, quoted
 
 _SAMPLE = "sample"
 _LONGEST_LIST = 10**6

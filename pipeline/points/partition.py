@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.merging import SECTIONS, with_all_columns
-from pipeline.plan import Check, Estimate, Partition, Table, Task, Workspace
-from pipeline.points.block import Block
-from pipeline.points.design import Design
-from pipeline.points.own import OwnPoints
-from pipeline.points.unions import HasPoints, Remainder, check_comparable, joint_sequence
-from pipeline.store.shapes import in_shape
+from gamesweep.pipeline.merging import SECTIONS, with_all_columns
+from gamesweep.pipeline.plan import Check, Estimate, Partition, Table, Task, Workspace
+from gamesweep.pipeline.points.block import Block
+from gamesweep.pipeline.points.design import Design
+from gamesweep.pipeline.points.own import OwnPoints
+from gamesweep.pipeline.points.unions import HasPoints, Remainder, check_comparable, joint_sequence
+from gamesweep.pipeline.store.shapes import in_shape
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.points.axes import Parameter
-from pipeline.points.design import Design
-from pipeline.points.grid import Grid
-from pipeline.points.sampled_axes import SampledAxes
-from pipeline.points.table import PointTable
-from pipeline.points.unions import Union
+from gamesweep.pipeline.points.axes import Parameter
+from gamesweep.pipeline.points.design import Design
+from gamesweep.pipeline.points.grid import Grid
+from gamesweep.pipeline.points.sampled_axes import SampledAxes
+from gamesweep.pipeline.points.table import PointTable
+from gamesweep.pipeline.points.unions import Union
 
 _EXACT_IN_A_FLOAT = 2**53
 

@@ -15,10 +15,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from pipeline.errors import RunError
-from pipeline.points.block import Block, coordinates
-from pipeline.points.design import Column, Design
-from solvers.rounded import Values
+from gamesweep.pipeline.errors import RunError
+from gamesweep.pipeline.points.block import Block, coordinates
+from gamesweep.pipeline.points.design import Column, Design
+from gamesweep.solvers.rounded import Values
 
 
 class Method(StrEnum):

@@ -13,16 +13,16 @@ from typing import Annotated, Any, Self
 import numpy as np
 import pyarrow as pa
 
-from pipeline.config.axes import Interval, items
-from pipeline.config.sections import Section, read_by
-from pipeline.plan import column
-from pipeline.points.axes import field_of, on_axis
-from pipeline.points.design import Column, Design
-from pipeline.points.grid import Grid, axes_settings, repeated
-from pipeline.points.sample import MOST_POINTS, SEED, Method, Sample
-from solvers.errors import InputError
-from solvers.identity import digest
-from solvers.numbers import parse_whole, parse_word
+from gamesweep.pipeline.config.axes import Interval, items
+from gamesweep.pipeline.config.sections import Section, read_by
+from gamesweep.pipeline.plan import column
+from gamesweep.pipeline.points.axes import field_of, on_axis
+from gamesweep.pipeline.points.design import Column, Design
+from gamesweep.pipeline.points.grid import Grid, axes_settings, repeated
+from gamesweep.pipeline.points.sample import MOST_POINTS, SEED, Method, Sample
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.identity import digest
+from gamesweep.solvers.numbers import parse_whole, parse_word
 
 SEED_COLUMN = column("seed", pa.int64(), "The seed of the sample that the point belongs to")
 _MOST_SEEDS = 1000

@@ -8,19 +8,19 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import ConfigDict, Field
 
-from pipeline.config.axes import Axis, Interval, axis_or_interval, needs_sample
-from pipeline.config.sections import Section, read_by
-from pipeline.plan import RUN_COLUMN, Attachment, Table
-from pipeline.points.block import coordinates
-from pipeline.points.cells import seat_of, seats_filled
-from pipeline.points.design import Design
-from pipeline.points.grid import Grid
-from pipeline.points.input_table import InputTable, read_table
-from pipeline.points.own import OwnPoints, own_points
-from pipeline.points.refinement import RefineSettings
-from pipeline.points.sampled_axes import SampleSettings
-from solvers.errors import InputError
-from solvers.numbers import named, parse_chance
+from gamesweep.pipeline.config.axes import Axis, Interval, axis_or_interval, needs_sample
+from gamesweep.pipeline.config.sections import Section, read_by
+from gamesweep.pipeline.plan import RUN_COLUMN, Attachment, Table
+from gamesweep.pipeline.points.block import coordinates
+from gamesweep.pipeline.points.cells import seat_of, seats_filled
+from gamesweep.pipeline.points.design import Design
+from gamesweep.pipeline.points.grid import Grid
+from gamesweep.pipeline.points.input_table import InputTable, read_table
+from gamesweep.pipeline.points.own import OwnPoints, own_points
+from gamesweep.pipeline.points.refinement import RefineSettings
+from gamesweep.pipeline.points.sampled_axes import SampleSettings
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_chance
 
 Accuracy = Annotated[Axis | Interval | None, read_by(axis_or_interval, parse=parse_chance)]
 

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Attachment, column
-from pipeline.points.design import Column, Design
+from gamesweep.pipeline.plan import Attachment, column
+from gamesweep.pipeline.points.design import Column, Design
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,13 +17,13 @@ from typing import Any, Protocol, Self
 import numpy as np
 import pyarrow as pa
 
-from pipeline import units
-from pipeline.merging import DESIGNS
-from pipeline.points.block import Block
-from pipeline.points.design import Column, Design
-from pipeline.points.table import PointTable
-from solvers.errors import InputError
-from solvers.identity import digest
+from gamesweep.pipeline import units
+from gamesweep.pipeline.merging import DESIGNS
+from gamesweep.pipeline.points.block import Block
+from gamesweep.pipeline.points.design import Column, Design
+from gamesweep.pipeline.points.table import PointTable
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.identity import digest
 
 _CHUNK = 2**20
 """How many points are compared at a time. No output file spans two such chunks."""

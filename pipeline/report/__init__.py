@@ -1,7 +1,7 @@
 """Draw a run's figures and its report, an HTML page also called the *atlas*, from its tables."""
 
-from pipeline.report.atlas import inline, write
-from pipeline.report.figures import (
+from gamesweep.pipeline.report.atlas import inline, write
+from gamesweep.pipeline.report.figures import (
     air_map,
     cross_table,
     firing_rules,

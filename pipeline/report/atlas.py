@@ -6,16 +6,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.errors import RunError
-from pipeline.report import page
-from pipeline.report.contents import CHAPTERS
-from pipeline.report.sections import draw_sections
-from pipeline.report.source import Source
-from pipeline.store.directory import Directory
-from pipeline.store.folder import Folder
-from pipeline.store.locations import locate
-from pipeline.store.reader import Reader, refuse_inside
-from solvers.errors import InputError
+from gamesweep.pipeline.errors import RunError
+from gamesweep.pipeline.report import page
+from gamesweep.pipeline.report.contents import CHAPTERS
+from gamesweep.pipeline.report.sections import draw_sections
+from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.store.directory import Directory
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.locations import locate
+from gamesweep.pipeline.store.reader import Reader, refuse_inside
+from gamesweep.solvers.errors import InputError
 
 PAGE = "index.html"
 KINDS = ("png", "svg")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipeline.report.source import literal
+from gamesweep.pipeline.report.source import literal
 
 _DIGITS = 6
 """A value within a millionth of a bin's width of an edge is on that edge, despite rounding."""

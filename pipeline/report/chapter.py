@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.report.chart import Chart
-from pipeline.report.source import Source
+from gamesweep.pipeline.report.chart import Chart
+from gamesweep.pipeline.report.source import Source
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Entry:
     options: Sequence[str] = ()
     """The columns, such as `firing`, of which the figure shows only one value at a time.
 
-    The figure's function in `pipeline.report` takes them as keywords, and the report says how to
+    The figure's function in `gamesweep.report` takes them as keywords, and the report says how to
     draw the other values.
     """
 

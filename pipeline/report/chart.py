@@ -23,9 +23,9 @@ from matplotlib.figure import Figure, FigureBase
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
-from pipeline.report.palette import FAINT_INK, INK, Scale
-from pipeline.units import count
-from solvers.errors import InputError
+from gamesweep.pipeline.report.palette import FAINT_INK, INK, Scale
+from gamesweep.pipeline.units import count
+from gamesweep.solvers.errors import InputError
 
 MARGIN = 0.15
 _EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from pathlib import Path
 
-from pipeline.report.chapter import Chapter
+from gamesweep.pipeline.report.chapter import Chapter
 
 _PACKAGES = [
     importlib.import_module(f"{__package__}.{module.name}")

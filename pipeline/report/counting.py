@@ -6,10 +6,10 @@ weight. A shootout is *unsettled* if floating-point rounding decided a near tie 
 
 import pyarrow as pa
 
-from pipeline.points import refinement
-from pipeline.report.source import Source
-from pipeline.store.sql import identifier
-from pipeline.units import count
+from gamesweep.pipeline.points import refinement
+from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.store.sql import identifier
+from gamesweep.pipeline.units import count
 
 WEIGHTED = "Each refined point counts by its weight, the share of the space that it stands for."
 

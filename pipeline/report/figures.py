@@ -11,21 +11,21 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pipeline.report.bidding import charts as bidding
-from pipeline.report.bidding import trends
-from pipeline.report.chart import draw
-from pipeline.report.plot import File, publish
-from pipeline.report.shootout import air as shootout
-from pipeline.report.source import Source
-from pipeline.report.tournament import tables as tournament
-from pipeline.report.truel import charts as truel
-from pipeline.report.truel import surface
+from gamesweep.pipeline.report.bidding import charts as bidding
+from gamesweep.pipeline.report.bidding import trends
+from gamesweep.pipeline.report.chart import draw
+from gamesweep.pipeline.report.plot import File, publish
+from gamesweep.pipeline.report.shootout import air as shootout
+from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.report.tournament import tables as tournament
+from gamesweep.pipeline.report.truel import charts as truel
+from gamesweep.pipeline.report.truel import surface
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from pipeline.report.truel.cube import Accuracy
-    from pipeline.store.reader import Reader
+    from gamesweep.pipeline.report.truel.cube import Accuracy
+    from gamesweep.pipeline.store.reader import Reader
 
 
 def air_map(

@@ -13,9 +13,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from pipeline.report.chart import Chart, draw
-from pipeline.store.reader import Reader, refuse_inside
-from solvers.errors import InputError
+from gamesweep.pipeline.report.chart import Chart, draw
+from gamesweep.pipeline.store.reader import Reader, refuse_inside
+from gamesweep.solvers.errors import InputError
 
 DPI = 200
 _UNDATED: dict[str, Any] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}

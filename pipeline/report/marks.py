@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from matplotlib.typing import ColorType
 
-from pipeline.report.chart import Fit
-from pipeline.report.grid import GAP, Grid, Spans, is_regular
-from pipeline.report.palette import INK
+from gamesweep.pipeline.report.chart import Fit
+from gamesweep.pipeline.report.grid import GAP, Grid, Spans, is_regular
+from gamesweep.pipeline.report.palette import INK
 
 
 def cells(axes: Axes, across: Spans, up: Spans, colours: np.ndarray) -> None:

@@ -13,9 +13,9 @@ import numpy as np
 import tomli_w
 from plotly.offline import get_plotlyjs
 
-from pipeline.report.packing import compress
-from pipeline.report.sections import Section
-from pipeline.report.source import Source
+from gamesweep.pipeline.report.packing import compress
+from gamesweep.pipeline.report.sections import Section
+from gamesweep.pipeline.report.source import Source
 
 _ASSETS = Path(__file__).with_name("assets")
 

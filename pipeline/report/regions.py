@@ -15,7 +15,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.typing import ColorType
 
-from pipeline.report.grid import BLANK, Grid
+from gamesweep.pipeline.report.grid import BLANK, Grid
 
 MOST_SIDES = 400_000
 """With more sides of cells on its borders, a map is too speckled to be drawn as shapes."""

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.report import images
-from pipeline.report.chapter import Chapter, Entry
-from pipeline.report.chart import Chart
-from pipeline.report.contents import CHAPTERS
-from pipeline.report.source import NothingToDraw, Source, spread
+from gamesweep.pipeline.report import images
+from gamesweep.pipeline.report.chapter import Chapter, Entry
+from gamesweep.pipeline.report.chart import Chart
+from gamesweep.pipeline.report.contents import CHAPTERS
+from gamesweep.pipeline.report.source import NothingToDraw, Source, spread
 
 _OTHER_VALUES = 4
 """The most alternative values of one option that the report suggests under a figure."""

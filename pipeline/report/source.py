@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from pipeline.plan import Table
-from pipeline.store.reader import Reader, run_query
-from pipeline.store.sql import identifier, string
-from solvers.errors import InputError
-from solvers.numbers import quoted
+from gamesweep.pipeline.plan import Table
+from gamesweep.pipeline.store.reader import Reader, run_query
+from gamesweep.pipeline.store.sql import identifier, string
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted
 
 if TYPE_CHECKING:
     import duckdb

@@ -7,10 +7,10 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from pipeline.plan import Attachment
-from pipeline.store import layout
-from pipeline.store.folder import Folder
-from solvers.errors import InputError
+from gamesweep.pipeline.plan import Attachment
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.solvers.errors import InputError
 
 _ATTACHMENT = "attachment"
 

@@ -5,10 +5,10 @@ import dataclasses
 import json
 import time
 
-from pipeline.store import layout
-from pipeline.store.folder import Folder
-from pipeline.store.lease import live_claims
-from pipeline.store.record import Attempt
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.lease import live_claims
+from gamesweep.pipeline.store.record import Attempt
 
 
 def read_attempts(folder: Folder) -> tuple[Attempt, ...]:

@@ -14,8 +14,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO, cast
 
-from pipeline.store.folder import Content, FileInfo, RangeReader, StorageError, is_ignored
-from solvers.errors import InputError
+from gamesweep.pipeline.store.folder import Content, FileInfo, RangeReader, StorageError, is_ignored
+from gamesweep.solvers.errors import InputError
 
 _DELETES_PER_REQUEST = 1000
 

@@ -10,16 +10,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pipeline import units
-from pipeline.errors import RecordError
-from pipeline.merging import Extensible, with_all_columns
-from pipeline.plan import CallsFunction, Games, Keeper, Partition, Table
-from pipeline.store import layout
-from pipeline.store.attachments import as_json, attached_files, attachments_in, read_attachment
-from pipeline.store.differences import refusal
-from pipeline.store.folder import Folder
-from pipeline.store.receipts import PartitionStatus, find_statuses, table_files
-from pipeline.store.record import (
+from gamesweep.pipeline import units
+from gamesweep.pipeline.errors import RecordError
+from gamesweep.pipeline.merging import Extensible, with_all_columns
+from gamesweep.pipeline.plan import CallsFunction, Games, Keeper, Partition, Table
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.attachments import (
+    as_json,
+    attached_files,
+    attachments_in,
+    read_attachment,
+)
+from gamesweep.pipeline.store.differences import refusal
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.receipts import PartitionStatus, find_statuses, table_files
+from gamesweep.pipeline.store.record import (
     FORMAT_VERSION,
     Record,
     RecordedPartition,
@@ -28,9 +33,9 @@ from pipeline.store.record import (
     salvage_record,
     write_record,
 )
-from pipeline.store.shapes import check_fit, held_shapes
-from solvers.errors import InputError
-from solvers.identity import digest, source_digests
+from gamesweep.pipeline.store.shapes import check_fit, held_shapes
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.identity import digest, source_digests
 
 
 @dataclass(frozen=True)
@@ -329,4 +334,5 @@ def _refuse_foreign_files(
 def _code_digest(games: Games, partition: Partition) -> str:
     """Return a checksum of the source code of the solvers and of the partition's sweep."""
     section = games.owner(partition.tables[0].name)
-    return digest(source_digests("solvers", *([games.modules[section]] if section else [])))
+    packages = [games.modules[section]] if section else []
+    return digest(source_digests("gamesweep.solvers", *packages))

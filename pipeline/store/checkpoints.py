@@ -17,8 +17,8 @@ from urllib.parse import quote, unquote
 import numpy as np
 from numpy.lib import format as npy
 
-from pipeline.errors import CheckpointError, ForeignCheckpointError
-from pipeline.store.folder import Folder
+from gamesweep.pipeline.errors import CheckpointError, ForeignCheckpointError
+from gamesweep.pipeline.store.folder import Folder
 
 _SUFFIX = ".npy"
 _WORD = struct.Struct("<I")

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from pipeline.merging import DESIGNS, SECTIONS, sections_of
-from pipeline.store.folder import Folder
-from pipeline.store.record import RecordedPartition
+from gamesweep.pipeline.merging import DESIGNS, SECTIONS, sections_of
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.record import RecordedPartition
 
 _SHOWN = 6
 _WIDTH = 100

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from pipeline.store import layout
-from pipeline.store.folder import Content, FileInfo, is_ignored
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.folder import Content, FileInfo, is_ignored
 
 _ABSENT = (FileNotFoundError, NotADirectoryError)
 _WINDOWS = os.name == "nt"

@@ -16,8 +16,8 @@ from urllib.parse import quote, unquote
 
 from fsspec import AbstractFileSystem
 
-from pipeline.store.folder import RangeReader, StorageError
-from pipeline.store.snapshot import Snapshot
+from gamesweep.pipeline.store.folder import RangeReader, StorageError
+from gamesweep.pipeline.store.snapshot import Snapshot
 
 _FOOTER_BYTES = 1 << 15
 _PARALLEL_REQUESTS = 16

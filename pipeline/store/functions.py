@@ -8,13 +8,13 @@ checksums only so that an error can say what has changed.
 import json
 from collections.abc import Mapping, Sequence
 
-from pipeline.errors import RecordError
-from pipeline.plan import CallsFunction, Partition
-from pipeline.store import layout
-from pipeline.store.folder import Folder
-from pipeline.store.record import RecordedPartition, salvage_record
-from solvers.errors import InputError
-from solvers.identity import digest
+from gamesweep.pipeline.errors import RecordError
+from gamesweep.pipeline.plan import CallsFunction, Partition
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.record import RecordedPartition, salvage_record
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.identity import digest
 
 _SHOWN = 6
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from pipeline.errors import DamagedFileError
-from pipeline.store.checkpoints import name_of, read_kept
-from pipeline.store.folder import Folder
-from pipeline.store.receipts import PartitionStatus
+from gamesweep.pipeline.errors import DamagedFileError
+from gamesweep.pipeline.store.checkpoints import name_of, read_kept
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.receipts import PartitionStatus
 
 
 class KeptArrays:

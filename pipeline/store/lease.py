@@ -27,10 +27,10 @@ from pathlib import Path
 
 import psutil
 
-from pipeline.store import layout
-from pipeline.store.folder import FileInfo, Folder
-from pipeline.store.record import Attempt
-from solvers.errors import InputError
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.folder import FileInfo, Folder
+from gamesweep.pipeline.store.record import Attempt
+from gamesweep.solvers.errors import InputError
 
 LAPSE = 60.0
 HEARTBEAT = 5.0

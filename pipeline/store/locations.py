@@ -4,13 +4,13 @@ import os
 import re
 from pathlib import Path
 
-from pipeline.plan import Games
-from pipeline.store import layout
-from pipeline.store.bucket import Bucket
-from pipeline.store.directory import Directory
-from pipeline.store.folder import Folder
-from solvers.errors import InputError
-from solvers.numbers import quoted
+from gamesweep.pipeline.plan import Games
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.bucket import Bucket
+from gamesweep.pipeline.store.directory import Directory
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted
 
 
 def locate(out: str | os.PathLike[str]) -> Folder:

@@ -5,7 +5,7 @@ import base64
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.plan import Table
+from gamesweep.pipeline.plan import Table
 
 ROW_GROUP = 1 << 19
 """Rows per row group. Filters skip most groups of sorted rows; larger ones compress no better."""

@@ -20,13 +20,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from pipeline.plan import RUN_COLUMN, Games, Keys, Table, View, column
-from pipeline.store.folder import Folder, StorageError
-from pipeline.store.locations import refuse_inside_runs
-from pipeline.store.record import Record
-from pipeline.store.snapshot import Snapshot
-from pipeline.store.sql import identifier, number_warning, quoting_hint, string
-from solvers.errors import InputError
+from gamesweep.pipeline.plan import RUN_COLUMN, Games, Keys, Table, View, column
+from gamesweep.pipeline.store.folder import Folder, StorageError
+from gamesweep.pipeline.store.locations import refuse_inside_runs
+from gamesweep.pipeline.store.record import Record
+from gamesweep.pipeline.store.snapshot import Snapshot
+from gamesweep.pipeline.store.sql import identifier, number_warning, quoting_hint, string
+from gamesweep.solvers.errors import InputError
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -191,7 +191,7 @@ class Reader:
             if snapshot.folder.has_plain_path():
                 paths[run] = snapshot.folder.path
             else:
-                from pipeline.store.filesystem import FolderFileSystem
+                from gamesweep.pipeline.store.filesystem import FolderFileSystem
 
                 connection.register_filesystem(filesystem := FolderFileSystem(snapshot))
                 filesystem.prefetch_footers()
@@ -217,7 +217,7 @@ class Reader:
     def _described(self) -> dict[str, Table]:
         import pyarrow as pa
 
-        from pipeline.store.shapes import held_shapes, union_of
+        from gamesweep.pipeline.store.shapes import held_shapes, union_of
 
         known, snapshots = self._games.tables, self._snapshots.values()
         held = [held_shapes(snapshot.folder, snapshot.statuses, known) for snapshot in snapshots]
@@ -248,7 +248,7 @@ class Reader:
         import pyarrow.dataset as ds
         import pyarrow.fs
 
-        from pipeline.store.filesystem import FolderFileSystem
+        from gamesweep.pipeline.store.filesystem import FolderFileSystem
 
         names, conditions = [], []
         for keys, files in self._partitions(run, table):

@@ -13,9 +13,9 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields
 
-from pipeline.store import layout
-from pipeline.store.folder import FileInfo, Folder
-from pipeline.store.record import RecordedPartition
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.folder import FileInfo, Folder
+from gamesweep.pipeline.store.record import RecordedPartition
 
 _CHUNK = 1 << 24
 _KEPT = "kept arrays"
@@ -214,6 +214,6 @@ def _size_fault(entry: FileInfo | None, size: int) -> str | None:
 
 
 def _reads_back(folder: Folder, file: str) -> bool:
-    from pipeline.store.checkpoints import read_kept  # imports NumPy, which is slow
+    from gamesweep.pipeline.store.checkpoints import read_kept  # imports NumPy, which is slow
 
     return read_kept(folder, file) is not None

@@ -11,13 +11,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.errors import RecordError
-from pipeline.merging import merge, sections_of
-from pipeline.plan import Games, Partition
-from pipeline.store import layout
-from pipeline.store.attachments import as_json, with_attachments
-from pipeline.store.folder import Folder
-from solvers.errors import InputError
+from gamesweep.pipeline.errors import RecordError
+from gamesweep.pipeline.merging import merge, sections_of
+from gamesweep.pipeline.plan import Games, Partition
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.attachments import as_json, with_attachments
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.solvers.errors import InputError
 
 FORMAT_VERSION = 3
 """The newest folder format that can be read. A run that writes files upgrades its folder to it."""

@@ -13,11 +13,11 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.plan import Partition, Table
-from pipeline.store.folder import Folder, is_damage
-from pipeline.store.receipts import PartitionStatus
-from pipeline.store.widening import wider_type
-from solvers.errors import InputError
+from gamesweep.pipeline.plan import Partition, Table
+from gamesweep.pipeline.store.folder import Folder, is_damage
+from gamesweep.pipeline.store.receipts import PartitionStatus
+from gamesweep.pipeline.store.widening import wider_type
+from gamesweep.solvers.errors import InputError
 
 _HINT = "Choose another --out: folders can be queried as one."
 

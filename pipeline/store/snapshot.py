@@ -7,10 +7,10 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pipeline.store.attempts import read_attempts
-from pipeline.store.folder import Folder
-from pipeline.store.receipts import PartitionStatus, find_statuses
-from pipeline.store.record import Record, read_record
+from gamesweep.pipeline.store.attempts import read_attempts
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.receipts import PartitionStatus, find_statuses
+from gamesweep.pipeline.store.record import Record, read_record
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,21 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline import units
-from pipeline.plan import Check, Games, Keeper, Partition, Table
-from pipeline.store import layout
-from pipeline.store.attachments import attached_files, read_attachment
-from pipeline.store.folder import Folder, is_ignored
-from pipeline.store.functions import counts_points, is_from_function
-from pipeline.store.kept import KeptArrays
-from pipeline.store.receipts import FileReceipt, PartitionStatus, find_statuses, table_files
-from pipeline.store.record import RecordedPartition, read_record, receipted_ids
-from pipeline.store.shapes import held_shapes
+from gamesweep.pipeline import units
+from gamesweep.pipeline.plan import Check, Games, Keeper, Partition, Table
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.attachments import attached_files, read_attachment
+from gamesweep.pipeline.store.folder import Folder, is_ignored
+from gamesweep.pipeline.store.functions import counts_points, is_from_function
+from gamesweep.pipeline.store.kept import KeptArrays
+from gamesweep.pipeline.store.receipts import (
+    FileReceipt,
+    PartitionStatus,
+    find_statuses,
+    table_files,
+)
+from gamesweep.pipeline.store.record import RecordedPartition, read_record, receipted_ids
+from gamesweep.pipeline.store.shapes import held_shapes
 
 _LISTED = 20
 """How many unfinished output parts `verify` names for each choice of rules, of maybe millions."""

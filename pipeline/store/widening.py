@@ -13,9 +13,9 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.errors import ResultError
-from pipeline.plan import POINT_NUMBER_COLUMN, Table, column
-from solvers.numbers import quoted
+from gamesweep.pipeline.errors import ResultError
+from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN, Table, column
+from gamesweep.solvers.numbers import quoted
 
 ERROR = column("error", pa.string(), "The exception that the function raised, if any")
 """The column that holds a function's exception under `errors="record"`. It always comes last."""

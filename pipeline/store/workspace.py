@@ -9,16 +9,16 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from pipeline.errors import RunError
-from pipeline.plan import Keeper, Table
-from pipeline.store import layout
-from pipeline.store.changes import PlannedPartition
-from pipeline.store.checkpoints import StoredCheckpoints
-from pipeline.store.folder import Folder
-from pipeline.store.parquet import encode
-from pipeline.store.receipts import FileReceipt, checksum, encode_receipt
-from pipeline.store.shapes import in_shape
-from pipeline.store.widening import as_written
+from gamesweep.pipeline.errors import RunError
+from gamesweep.pipeline.plan import Keeper, Table
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.changes import PlannedPartition
+from gamesweep.pipeline.store.checkpoints import StoredCheckpoints
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.parquet import encode
+from gamesweep.pipeline.store.receipts import FileReceipt, checksum, encode_receipt
+from gamesweep.pipeline.store.shapes import in_shape
+from gamesweep.pipeline.store.widening import as_written
 
 
 @dataclass

@@ -1,5 +1,5 @@
-"""The games. Each package here is a `pipeline.plan.Game`, named after its config section."""
+"""The games. Each package here is a `plan.Game`, named after its config section."""
 
-from pipeline.plan import Games
+from gamesweep.pipeline.plan import Games
 
 GAMES = Games(__name__)

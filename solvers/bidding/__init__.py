@@ -9,19 +9,19 @@
 # strategies/   matches, best replies and exploitability
 # openspiel.py  our strategies as OpenSpiel's policies, bots and agents
 
-from solvers.bidding.batches.positions import Answers, Positions
-from solvers.bidding.game.rules import Position
-from solvers.bidding.optimal.api import optimal_policy, solve
-from solvers.bidding.optimal.policy import OptimalPolicy
-from solvers.bidding.optimal.solution import Solution, Upcard
-from solvers.bidding.strategies.matches import Match, match
-from solvers.bidding.strategies.measures import (
+from gamesweep.solvers.bidding.batches.positions import Answers, Positions
+from gamesweep.solvers.bidding.game.rules import Position
+from gamesweep.solvers.bidding.optimal.api import optimal_policy, solve
+from gamesweep.solvers.bidding.optimal.policy import OptimalPolicy
+from gamesweep.solvers.bidding.optimal.solution import Solution, Upcard
+from gamesweep.solvers.bidding.strategies.matches import Match, match
+from gamesweep.solvers.bidding.strategies.measures import (
     SampledCost,
     best_reply,
     exploitability,
     sampled_cost,
 )
-from solvers.bidding.strategies.reply import BestReply, Weakness
+from gamesweep.solvers.bidding.strategies.reply import BestReply, Weakness
 
 __all__ = [
     "Answers",

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from solvers.bidding.game.rules import Objective, Position, Rules
-from solvers.matrix.exact import solve_exactly
+from gamesweep.solvers.bidding.game.rules import Objective, Position, Rules
+from gamesweep.solvers.matrix.exact import solve_exactly
 
 
 class ExactValues:

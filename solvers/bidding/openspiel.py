@@ -10,20 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from solvers.bidding.game import read_game
-from solvers.bidding.game.rules import Position
-from solvers.bidding.optimal.api import optimal_policy
-from solvers.bidding.optimal.policy import OptimalPolicy
-from solvers.bidding.strategies.adapting import as_strategy, takes_batches
-from solvers.bidding.strategies.from_openspiel import (
+from gamesweep.solvers.bidding.game import read_game
+from gamesweep.solvers.bidding.game.rules import Position
+from gamesweep.solvers.bidding.optimal.api import optimal_policy
+from gamesweep.solvers.bidding.optimal.policy import OptimalPolicy
+from gamesweep.solvers.bidding.strategies.adapting import as_strategy, takes_batches
+from gamesweep.solvers.bidding.strategies.from_openspiel import (
     Rounds,
     is_simultaneous,
     keywords_of_game,
     read_state,
     read_tensor,
 )
-from solvers.errors import InputError, TooLargeError
-from solvers.numbers import named, parse_whole, quoted
+from gamesweep.solvers.errors import InputError, TooLargeError
+from gamesweep.solvers.numbers import named, parse_whole, quoted
 
 try:
     from open_spiel.python import policy as policies

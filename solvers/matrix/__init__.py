@@ -1,6 +1,6 @@
 """Two-player zero-sum matrix games."""
 
-from solvers.matrix.api import solve
-from solvers.matrix.exact import Solution
+from gamesweep.solvers.matrix.api import solve
+from gamesweep.solvers.matrix.exact import Solution
 
 __all__ = ["Solution", "solve"]

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from solvers.errors import InputError
-from solvers.matrix.exact import Solution, solve_exactly
-from solvers.numbers import parse_number, parse_switch, quoted
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.matrix.exact import Solution, solve_exactly
+from gamesweep.solvers.numbers import parse_number, parse_switch, quoted
 
 _MOST_EXACT_CELLS = 400
 _LARGEST_FLOAT = 1e300
@@ -52,7 +52,7 @@ def solve(payoffs: Iterable[Iterable[object]], *, exact: bool | None = None) -> 
 def solve_in_floats(payoffs: Sequence[Sequence[Fraction | float]]) -> Solution:
     import numpy as np
 
-    from solvers.matrix.certified import solve_many
+    from gamesweep.solvers.matrix.certified import solve_many
 
     matrix = np.array(payoffs, float)
     value, gap, strategy, rival_strategy = (each[0].tolist() for each in solve_many(matrix[None]))

@@ -9,9 +9,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from solvers.matrix.exact import solve_exactly
-from solvers.matrix.kernel import Certified, reserve, solve_stack
-from solvers.matrix.precision import allowed_gap
+from gamesweep.solvers.matrix.exact import solve_exactly
+from gamesweep.solvers.matrix.kernel import Certified, reserve, solve_stack
+from gamesweep.solvers.matrix.precision import allowed_gap
 
 Mixes = tuple[np.ndarray, np.ndarray]
 

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from solvers.display import html_table
-from solvers.numbers import readable
+from gamesweep.solvers.display import html_table
+from gamesweep.solvers.numbers import readable
 
 Number = Fraction | float
 Payoffs = Sequence[Sequence[Fraction | int]]

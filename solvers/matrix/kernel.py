@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solvers.jit import helper, kernel
-from solvers.lanes import (
+from gamesweep.solvers.jit import helper, kernel
+from gamesweep.solvers.lanes import (
     Grid,
     Lanes,
     Mask,
@@ -24,8 +24,8 @@ from solvers.lanes import (
     where,
     zero_like,
 )
-from solvers.matrix.precision import LARGE_PAYOFF, MAX_GAP
-from solvers.matrix.simplex import Noise, Tableau, optimise, read_mixes
+from gamesweep.solvers.matrix.precision import LARGE_PAYOFF, MAX_GAP
+from gamesweep.solvers.matrix.simplex import Noise, Tableau, optimise, read_mixes
 
 _PIVOT_NOISES = (1e-11, 1e-8, 1e-13, 1e-6)
 """The smallest usable pivot in each simplex attempt. Every second attempt transposes the game."""

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.matrix.exact import exact_ranges
+from gamesweep.solvers.matrix.exact import exact_ranges
 
 _NEGLIGIBLE = 1e-7
 """A weight, relative loss or range below this may be round-off, and is treated as zero."""

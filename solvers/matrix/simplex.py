@@ -15,8 +15,8 @@ The result is not trusted: `kernel.prove` checks the strategies that come out.
 
 from typing import NamedTuple
 
-from solvers.jit import helper
-from solvers.lanes import (
+from gamesweep.solvers.jit import helper
+from gamesweep.solvers.lanes import (
     Grid,
     Lanes,
     Mask,

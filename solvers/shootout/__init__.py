@@ -3,14 +3,14 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from solvers.shootout.api import simulate, solve
-from solvers.shootout.simulation import Simulation
-from solvers.shootout.solution import Move, Opening, Policy, Solution
+from gamesweep.solvers.shootout.api import simulate, solve
+from gamesweep.solvers.shootout.simulation import Simulation
+from gamesweep.solvers.shootout.solution import Move, Opening, Policy, Solution
 
 if TYPE_CHECKING:
-    from solvers.shootout.many import Solutions, solve_many
-    from solvers.shootout.reasons import Explanation, explain
-    from solvers.shootout.thresholds import Interval, intervals
+    from gamesweep.solvers.shootout.many import Solutions, solve_many
+    from gamesweep.solvers.shootout.reasons import Explanation, explain
+    from gamesweep.solvers.shootout.thresholds import Interval, intervals
 
 __all__ = [
     "Explanation",

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 
-from solvers.errors import InputError
-from solvers.numbers import named, parse_switch, parse_whole
-from solvers.shootout import cost, counts, simulation
-from solvers.shootout import exact as in_fractions
-from solvers.shootout.game import Shootout
-from solvers.shootout.inputs import read_accuracies, read_rules
-from solvers.shootout.rules import Rules, ranks
-from solvers.shootout.solution import Solution
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_switch, parse_whole
+from gamesweep.solvers.shootout import cost, counts, simulation
+from gamesweep.solvers.shootout import exact as in_fractions
+from gamesweep.solvers.shootout.game import Shootout
+from gamesweep.solvers.shootout.inputs import read_accuracies, read_rules
+from gamesweep.solvers.shootout.rules import Rules, ranks
+from gamesweep.solvers.shootout.solution import Solution
 
 
 def solve(
@@ -136,12 +136,12 @@ def solve_checked(
     """
     exact, _ = plan(accuracies, rules, exact, force)
     if not rules.has_kernel:
-        from solvers.shootout import general
+        from gamesweep.solvers.shootout import general
 
         return general.solve(accuracies, rules, exact)
     if exact:
         return in_fractions.solve(accuracies, rules)
-    from solvers.shootout import compiled
+    from gamesweep.solvers.shootout import compiled
 
     return compiled.solve(accuracies, rules, lambda: on_settling(cost.settling(accuracies, rules)))
 

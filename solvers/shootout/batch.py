@@ -4,14 +4,14 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from solvers import stochastic
-from solvers.rounded import RoundedPoints
-from solvers.shootout import compiled, counts
-from solvers.shootout.game import Shootout
-from solvers.shootout.general import SMALLEST_ACCURACY, Play
-from solvers.shootout.kernel.work import MIXED, SEVERAL, UNSOLVED, Answers
-from solvers.shootout.positions import all_turns
-from solvers.shootout.rules import AIR, Rules, Status
+from gamesweep.solvers import stochastic
+from gamesweep.solvers.rounded import RoundedPoints
+from gamesweep.solvers.shootout import compiled, counts
+from gamesweep.solvers.shootout.game import Shootout
+from gamesweep.solvers.shootout.general import SMALLEST_ACCURACY, Play
+from gamesweep.solvers.shootout.kernel.work import MIXED, SEVERAL, UNSOLVED, Answers
+from gamesweep.solvers.shootout.positions import all_turns
+from gamesweep.solvers.shootout.rules import AIR, Rules, Status
 
 _NUMBERS_PER_CHUNK = 10_000_000
 """The most values that the general solver holds at once. Larger batches are solved in chunks."""

@@ -7,14 +7,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from solvers.rounded import RoundedPoints, Values
-from solvers.shootout import counts, exact, graph, integers
-from solvers.shootout.game import Position, targets
-from solvers.shootout.kernel import limited, newton, plain, unlimited
-from solvers.shootout.kernel.arithmetic import residue
-from solvers.shootout.kernel.margins import MarginTable
-from solvers.shootout.kernel.sets import Plays
-from solvers.shootout.kernel.work import (
+from gamesweep.solvers.rounded import RoundedPoints, Values
+from gamesweep.solvers.shootout import counts, exact, graph, integers
+from gamesweep.solvers.shootout.game import Position, targets
+from gamesweep.solvers.shootout.kernel import limited, newton, plain, unlimited
+from gamesweep.solvers.shootout.kernel.arithmetic import residue
+from gamesweep.solvers.shootout.kernel.margins import MarginTable
+from gamesweep.solvers.shootout.kernel.sets import Plays
+from gamesweep.solvers.shootout.kernel.work import (
     DOUBTFUL,
     MIXED,
     SEVERAL,
@@ -25,10 +25,10 @@ from solvers.shootout.kernel.work import (
     PointArrays,
     Work,
 )
-from solvers.shootout.positions import openings
-from solvers.shootout.records import new_fight, new_numbers
-from solvers.shootout.rules import AIR, Firing, Rules, Status
-from solvers.shootout.solution import Aim, Number, Opening, Policy, Solution, spread
+from gamesweep.solvers.shootout.positions import openings
+from gamesweep.solvers.shootout.records import new_fight, new_numbers
+from gamesweep.solvers.shootout.rules import AIR, Firing, Rules, Status
+from gamesweep.solvers.shootout.solution import Aim, Number, Opening, Policy, Solution, spread
 
 _SMALLEST_CHANCE = 1e-100
 """A point with a smaller chance of a hit or a miss is solved exactly, since floats underflow."""

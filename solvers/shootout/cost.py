@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from solvers.limits import refuse_if_too_large
-from solvers.shootout import counts
-from solvers.shootout.rules import Firing, Rules
+from gamesweep.solvers.limits import refuse_if_too_large
+from gamesweep.solvers.shootout import counts
+from gamesweep.solvers.shootout.rules import Firing, Rules
 
 MOST_MEMORY = 8 * 10**9
 

@@ -8,8 +8,8 @@ of time and memory are in `cost.py`, and only inform the user or refuse a questi
 from fractions import Fraction
 from math import factorial, lcm, prod
 
-from solvers.shootout.game import targets
-from solvers.shootout.rules import Behaviour, Firing, Rules
+from gamesweep.solvers.shootout.game import targets
+from gamesweep.solvers.shootout.rules import Behaviour, Firing, Rules
 
 MOST_FRACTION_STEPS_BY_DEFAULT = 200_000
 """A shootout with up to this many operations on fractions is solved exactly by default."""

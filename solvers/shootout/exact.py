@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 
-from solvers.shootout.game import Position, after, may_hold, starts
-from solvers.shootout.positions import all_positions, openings, positions_of_set, sets
-from solvers.shootout.rules import (
+from gamesweep.solvers.shootout.game import Position, after, may_hold, starts
+from gamesweep.solvers.shootout.positions import all_positions, openings, positions_of_set, sets
+from gamesweep.solvers.shootout.rules import (
     AIR,
     MOST_REGRET,
     Behaviour,
@@ -20,8 +20,8 @@ from solvers.shootout.rules import (
     ranks,
     without,
 )
-from solvers.shootout.solution import Aim, Number, Opening, Policy, Solution, spread
-from solvers.shootout.stage import FIRE, HOLD, Play, Stage
+from gamesweep.solvers.shootout.solution import Aim, Number, Opening, Policy, Solution, spread
+from gamesweep.solvers.shootout.stage import FIRE, HOLD, Play, Stage
 
 Payoffs = dict[int, Fraction]
 Steps = Iterable[tuple[Fraction, Position]]
@@ -282,7 +282,7 @@ class _Unlimited(_Fight):
             shots = {tuple(play[s] * self.accuracy[s] for s in stage.alive) for play in found}
             self.several |= len(shots) > 1
             return found[0]
-        from solvers.shootout.irrational import search
+        from gamesweep.solvers.shootout.irrational import search
 
         if play := search(stage, self.rules.worth[0]):
             return play

@@ -11,8 +11,8 @@ from functools import lru_cache, partial
 from itertools import permutations, product
 from typing import Any, NamedTuple
 
-from solvers.shooting import AIR, Air, Firing
-from solvers.shootout.rules import (
+from gamesweep.solvers.shooting import AIR, Air, Firing
+from gamesweep.solvers.shootout.rules import (
     Behaviour,
     Indifferent,
     Reach,

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from solvers import stochastic
-from solvers.shootout import game
-from solvers.shootout.game import Action, Aims, Chance, Shootout, Turn
-from solvers.shootout.loops import Loop
-from solvers.shootout.positions import all_turns, loop_through, opening_turns
-from solvers.shootout.rules import AIR, Rules, Status, ranks
-from solvers.shootout.solution import Aim, Opening, Policy, Solution, mean_by_target
+from gamesweep.solvers import stochastic
+from gamesweep.solvers.shootout import game
+from gamesweep.solvers.shootout.game import Action, Aims, Chance, Shootout, Turn
+from gamesweep.solvers.shootout.loops import Loop
+from gamesweep.solvers.shootout.positions import all_turns, loop_through, opening_turns
+from gamesweep.solvers.shootout.rules import AIR, Rules, Status, ranks
+from gamesweep.solvers.shootout.solution import Aim, Opening, Policy, Solution, mean_by_target
 
 SMALLEST_ACCURACY = Fraction(1, 10**100)
 """The least positive accuracy that the general solver takes. In floats, less could pass for 0."""

@@ -7,10 +7,10 @@ has a digit for each seat: 0 if it has fallen, and else 1 more than its bullets.
 
 import numpy as np
 
-from solvers.shootout.game import Position
-from solvers.shootout.kernel.limited import Graph
-from solvers.shootout.positions import openings
-from solvers.shootout.rules import Firing, Rules
+from gamesweep.solvers.shootout.game import Position
+from gamesweep.solvers.shootout.kernel.limited import Graph
+from gamesweep.solvers.shootout.positions import openings
+from gamesweep.solvers.shootout.rules import Firing, Rules
 
 
 def build(rules: Rules) -> Graph:

@@ -3,10 +3,18 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from solvers.errors import InputError
-from solvers.numbers import named, parse_chance, unknown, warn_of_rounded_fractions
-from solvers.shootout.parsing import listed
-from solvers.shootout.rules import ADDED, FEWEST_SEATS, MOST_SEATS, RULES, Air, Behaviour, Rules
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_chance, unknown, warn_of_rounded_fractions
+from gamesweep.solvers.shootout.parsing import listed
+from gamesweep.solvers.shootout.rules import (
+    ADDED,
+    FEWEST_SEATS,
+    MOST_SEATS,
+    RULES,
+    Air,
+    Behaviour,
+    Rules,
+)
 
 
 class ConflictingRules(InputError):

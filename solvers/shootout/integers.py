@@ -15,14 +15,14 @@ from math import prod
 
 import numpy as np
 
-from solvers.shootout import counts
-from solvers.shootout.exact import rounded
-from solvers.shootout.game import Position, may_hold
-from solvers.shootout.graph import code_of
-from solvers.shootout.kernel.limited import Graph
-from solvers.shootout.positions import openings
-from solvers.shootout.rules import AIR, Behaviour, Rules, Status, in_turn_after, ranks
-from solvers.shootout.solution import Aim, Opening, Policy, Solution, spread
+from gamesweep.solvers.shootout import counts
+from gamesweep.solvers.shootout.exact import rounded
+from gamesweep.solvers.shootout.game import Position, may_hold
+from gamesweep.solvers.shootout.graph import code_of
+from gamesweep.solvers.shootout.kernel.limited import Graph
+from gamesweep.solvers.shootout.positions import openings
+from gamesweep.solvers.shootout.rules import AIR, Behaviour, Rules, Status, in_turn_after, ranks
+from gamesweep.solvers.shootout.solution import Aim, Opening, Policy, Solution, spread
 
 
 def solve(accuracies: tuple[Fraction, ...], rules: Rules, graph: Graph) -> Solution:

@@ -4,11 +4,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from solvers.shootout.kernel import newton
-from solvers.shootout.kernel.margins import MarginTable
-from solvers.shootout.kernel.work import FIGHT, numbers_dtype
-from solvers.shootout.rules import Firing
-from solvers.shootout.stage import Play, Stage
+from gamesweep.solvers.shootout.kernel import newton
+from gamesweep.solvers.shootout.kernel.margins import MarginTable
+from gamesweep.solvers.shootout.kernel.work import FIGHT, numbers_dtype
+from gamesweep.solvers.shootout.rules import Firing
+from gamesweep.solvers.shootout.stage import Play, Stage
 
 
 def search(stage: Stage, lone_worth: Fraction) -> Play | None:

@@ -8,7 +8,7 @@ fractions, floats, or arrays with a float for each point.
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 
-from solvers.shootout.game import Chance, Outcomes, Turn
+from gamesweep.solvers.shootout.game import Chance, Outcomes, Turn
 
 _Row = dict[Hashable, Chance]
 """One turn's equation: the discounted chance of moving to each turn not yet eliminated.

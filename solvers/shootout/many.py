@@ -6,12 +6,12 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from solvers.errors import InputError
-from solvers.numbers import parse_chance
-from solvers.rounded import RoundedPoints, Values
-from solvers.shootout import cost
-from solvers.shootout.inputs import read_rules
-from solvers.shootout.rules import FEWEST_SEATS, MOST_SEATS, Rules, Status
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import parse_chance
+from gamesweep.solvers.rounded import RoundedPoints, Values
+from gamesweep.solvers.shootout import cost
+from gamesweep.solvers.shootout.inputs import read_rules
+from gamesweep.solvers.shootout.rules import FEWEST_SEATS, MOST_SEATS, Rules, Status
 
 _POINTS_PER_BATCH = 2**14
 _DECIMAL_SCALE = 10**15
@@ -95,7 +95,7 @@ def solve_many(accuracies: ArrayLike, *, force: bool = False, **rules: object) -
 
 def solve_points(points: RoundedPoints, rules: Rules) -> Solutions:
     """Solve a shootout in floats for each set of accuracies. The input must already be valid."""
-    from solvers.shootout import batch, compiled
+    from gamesweep.solvers.shootout import batch, compiled
 
     answers = batch.solve_points(points, rules)
     status = np.array([status.value for status in Status])[compiled.statuses(answers)]

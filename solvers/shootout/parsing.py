@@ -8,8 +8,8 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from solvers.errors import InputError
-from solvers.numbers import (
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import (
     parse_chance,
     parse_number,
     parse_whole,

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 
-from solvers.shooting import Firing
-from solvers.shootout import game
-from solvers.shootout.game import Position, Turn
-from solvers.shootout.rules import Rules, Seats
+from gamesweep.solvers.shooting import Firing
+from gamesweep.solvers.shootout import game
+from gamesweep.solvers.shootout.game import Position, Turn
+from gamesweep.solvers.shootout.rules import Rules, Seats
 
 
 def all_positions(rules: Rules) -> list[Position]:

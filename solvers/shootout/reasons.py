@@ -7,17 +7,17 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
-from solvers.display import html_table
-from solvers.errors import InputError
-from solvers.numbers import named, parse_whole
-from solvers.shootout import api, game
-from solvers.shootout.game import Chance, Turn
-from solvers.shootout.inputs import read_accuracies
-from solvers.shootout.positions import opening_turns
-from solvers.shootout.rules import AIR, Rules, Seats
-from solvers.shootout.solution import Aim, Number, Opening, Solution, describe
-from solvers.shootout.survivors import Survivors
-from solvers.shootout.values import Expectation, PolicyValues, State
+from gamesweep.solvers.display import html_table
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_whole
+from gamesweep.solvers.shootout import api, game
+from gamesweep.solvers.shootout.game import Chance, Turn
+from gamesweep.solvers.shootout.inputs import read_accuracies
+from gamesweep.solvers.shootout.positions import opening_turns
+from gamesweep.solvers.shootout.rules import AIR, Rules, Seats
+from gamesweep.solvers.shootout.solution import Aim, Number, Opening, Solution, describe
+from gamesweep.solvers.shootout.survivors import Survivors
+from gamesweep.solvers.shootout.values import Expectation, PolicyValues, State
 
 
 class Hit(NamedTuple):

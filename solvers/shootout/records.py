@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from solvers.shootout.kernel.work import FIGHT, Fight, Numbers, numbers_dtype
-from solvers.shootout.rules import Behaviour, Firing, Rules
+from gamesweep.solvers.shootout.kernel.work import FIGHT, Fight, Numbers, numbers_dtype
+from gamesweep.solvers.shootout.rules import Behaviour, Firing, Rules
 
 
 def new_fight(rules: Rules) -> Fight:

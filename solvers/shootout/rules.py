@@ -9,11 +9,11 @@ from fractions import Fraction
 from functools import cached_property, partial
 from typing import Annotated
 
-from solvers.numbers import parse_chance, parse_whole, parse_word
-from solvers.shooting import AIR as AIR
-from solvers.shooting import Air, Firing
-from solvers.shootout import parsing
-from solvers.shootout.parsing import Rule, for_each_seat, one_word
+from gamesweep.solvers.numbers import parse_chance, parse_whole, parse_word
+from gamesweep.solvers.shooting import AIR as AIR
+from gamesweep.solvers.shooting import Air, Firing
+from gamesweep.solvers.shootout import parsing
+from gamesweep.solvers.shootout.parsing import Rule, for_each_seat, one_word
 
 FEWEST_SEATS, MOST_SEATS = 2, 16
 MOST_LIVES = 100

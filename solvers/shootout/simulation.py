@@ -8,12 +8,12 @@ from functools import cache, lru_cache, partial
 from itertools import accumulate
 from math import inf, sqrt
 
-from solvers.display import html_table
-from solvers.shootout import game
-from solvers.shootout.game import Aims, Position, Shootout, Turn
-from solvers.shootout.loops import Loop
-from solvers.shootout.positions import loop_through
-from solvers.shootout.rules import AIR, Firing, Seats
+from gamesweep.solvers.display import html_table
+from gamesweep.solvers.shootout import game
+from gamesweep.solvers.shootout.game import Aims, Position, Shootout, Turn
+from gamesweep.solvers.shootout.loops import Loop
+from gamesweep.solvers.shootout.positions import loop_through
+from gamesweep.solvers.shootout.rules import AIR, Firing, Seats
 
 MOST_TURNS = 200_000_000
 """The most turns that a simulation may be expected to take, which is a few minutes of work."""

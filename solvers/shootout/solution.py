@@ -6,11 +6,16 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from solvers.display import html_table
-from solvers.errors import InputError
-from solvers.shootout.game import Position, Turn
-from solvers.shootout.positions import all_positions, all_turns, is_possible, opening_turns
-from solvers.shootout.rules import AIR, Behaviour, Firing, Rules, Seats, Status, without
+from gamesweep.solvers.display import html_table
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.shootout.game import Position, Turn
+from gamesweep.solvers.shootout.positions import (
+    all_positions,
+    all_turns,
+    is_possible,
+    opening_turns,
+)
+from gamesweep.solvers.shootout.rules import AIR, Behaviour, Firing, Rules, Seats, Status, without
 
 Number = Fraction | float
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
 
-from solvers.shootout.rules import Firing, Seats, in_turn_after
+from gamesweep.solvers.shootout.rules import Firing, Seats, in_turn_after
 
 Play = Mapping[int, Fraction]
 """Each living seat's chance of firing."""

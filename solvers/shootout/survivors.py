@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
-from solvers.errors import InputError
-from solvers.numbers import named, parse_whole, quoted
-from solvers.shootout.inputs import read_rules, spell_rules
-from solvers.shootout.parsing import listed
-from solvers.shootout.rules import AIR, RULES, Rules, Seats
-from solvers.shootout.simulation import Simulation
-from solvers.shootout.solution import Move, Opening, Solution
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_whole, quoted
+from gamesweep.solvers.shootout.inputs import read_rules, spell_rules
+from gamesweep.solvers.shootout.parsing import listed
+from gamesweep.solvers.shootout.rules import AIR, RULES, Rules, Seats
+from gamesweep.solvers.shootout.simulation import Simulation
+from gamesweep.solvers.shootout.solution import Move, Opening, Solution
 
 T = TypeVar("T")
 

@@ -12,11 +12,11 @@ from itertools import groupby, pairwise
 from math import isnan
 from typing import NamedTuple
 
-from solvers.errors import InputError
-from solvers.shootout import cost, counts
-from solvers.shootout.inputs import read_accuracies, read_rules
-from solvers.shootout.parsing import listed
-from solvers.shootout.rules import Rules, Status
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.shootout import cost, counts
+from gamesweep.solvers.shootout.inputs import read_accuracies, read_rules
+from gamesweep.solvers.shootout.parsing import listed
+from gamesweep.solvers.shootout.rules import Rules, Status
 
 UNKNOWN = "x"
 
@@ -170,8 +170,8 @@ def _solve_at(
 ) -> dict[int, _Trial]:
     import numpy as np  # Imported late, so that the command line starts quickly.
 
-    from solvers.rounded import RoundedPoints, Values
-    from solvers.shootout import many
+    from gamesweep.solvers.rounded import RoundedPoints, Values
+    from gamesweep.solvers.shootout import many
 
     values = Values.of_fractions([*known, *(Fraction(tick, _TICKS) for tick in ticks)])
     picks = np.repeat(np.arange(len(known))[:, None], len(ticks), axis=1)

@@ -5,12 +5,12 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from solvers.shootout.exact import rounded
-from solvers.shootout.game import Aims, Chance, Shootout, Turn
-from solvers.shootout.loops import Loop
-from solvers.shootout.positions import all_turns, loop_through
-from solvers.shootout.rules import Rules, ranks
-from solvers.shootout.solution import Move, Number, Solution
+from gamesweep.solvers.shootout.exact import rounded
+from gamesweep.solvers.shootout.game import Aims, Chance, Shootout, Turn
+from gamesweep.solvers.shootout.loops import Loop
+from gamesweep.solvers.shootout.positions import all_turns, loop_through
+from gamesweep.solvers.shootout.rules import Rules, ranks
+from gamesweep.solvers.shootout.solution import Move, Number, Solution
 
 _SMALLEST_ACCURACY_IN_FLOATS = 1e-100
 

@@ -4,12 +4,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from solvers.stochastic.api import equilibria, evaluate, solve
-    from solvers.stochastic.batch import BatchSolver
-    from solvers.stochastic.batch_solution import BatchSolution
-    from solvers.stochastic.game import Game
-    from solvers.stochastic.simulation import Simulation, simulate
-    from solvers.stochastic.solution import Evaluation, Solution, Status
+    from gamesweep.solvers.stochastic.api import equilibria, evaluate, solve
+    from gamesweep.solvers.stochastic.batch import BatchSolver
+    from gamesweep.solvers.stochastic.batch_solution import BatchSolution
+    from gamesweep.solvers.stochastic.game import Game
+    from gamesweep.solvers.stochastic.simulation import Simulation, simulate
+    from gamesweep.solvers.stochastic.solution import Evaluation, Solution, Status
 
 __all__ = [
     "BatchSolution",

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from solvers.errors import InputError
-from solvers.numbers import named, parse_switch, parse_whole
-from solvers.stochastic import compiled
-from solvers.stochastic.checks import checked_floats
-from solvers.stochastic.enumeration import pure_equilibria
-from solvers.stochastic.exact import ExactGame, TooManyDigitsError, fraction
-from solvers.stochastic.game import Game
-from solvers.stochastic.graph import MAX_STATES, Explored, explore
-from solvers.stochastic.kernel.arrays import TIE, Wanted
-from solvers.stochastic.solution import Evaluation, Play, Solution, Status
-from solvers.stochastic.strategies import GivenStrategy, read_mixes
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_switch, parse_whole
+from gamesweep.solvers.stochastic import compiled
+from gamesweep.solvers.stochastic.checks import checked_floats
+from gamesweep.solvers.stochastic.enumeration import pure_equilibria
+from gamesweep.solvers.stochastic.exact import ExactGame, TooManyDigitsError, fraction
+from gamesweep.solvers.stochastic.game import Game
+from gamesweep.solvers.stochastic.graph import MAX_STATES, Explored, explore
+from gamesweep.solvers.stochastic.kernel.arrays import TIE, Wanted
+from gamesweep.solvers.stochastic.solution import Evaluation, Play, Solution, Status
+from gamesweep.solvers.stochastic.strategies import GivenStrategy, read_mixes
 
 # Beyond these sizes, fractions are used only if they are asked for.
 _EXACT_OUTCOMES = 100_000

@@ -14,13 +14,13 @@ from typing import Any
 
 import numpy as np
 
-from solvers.errors import InputError
-from solvers.stochastic import compiled
-from solvers.stochastic.batch_solution import BatchSolution
-from solvers.stochastic.checks import checked_floats, has_mistake
-from solvers.stochastic.game import Game, show
-from solvers.stochastic.graph import Explored, explore
-from solvers.stochastic.traces import Layout, Program, lay_out, trace
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.stochastic import compiled
+from gamesweep.solvers.stochastic.batch_solution import BatchSolution
+from gamesweep.solvers.stochastic.checks import checked_floats, has_mistake
+from gamesweep.solvers.stochastic.game import Game, show
+from gamesweep.solvers.stochastic.graph import Explored, explore
+from gamesweep.solvers.stochastic.traces import Layout, Program, lay_out, trace
 
 _CHUNK_NUMBERS = 500_000
 _CACHED_NUMBERS = 10_000_000

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from solvers.errors import InputError
-from solvers.stochastic.game import show
-from solvers.stochastic.kernel.arrays import UNSOLVED, Answers
-from solvers.stochastic.solution import Status
-from solvers.stochastic.traces import Legend
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.stochastic.game import show
+from gamesweep.solvers.stochastic.kernel.arrays import UNSOLVED, Answers
+from gamesweep.solvers.stochastic.solution import Status
+from gamesweep.solvers.stochastic.traces import Legend
 
 _STATUSES = np.array([status.value for status in Status])
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.errors import InputError
-from solvers.stochastic.game import CHANCE_TOLERANCE, call, show, wrong_chances
-from solvers.stochastic.graph import Explored, Graph
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.stochastic.game import CHANCE_TOLERANCE, call, show, wrong_chances
+from gamesweep.solvers.stochastic.graph import Explored, Graph
 
 
 class _Mistakes(NamedTuple):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from solvers.errors import TooLargeError
-from solvers.stochastic.graph import Graph
-from solvers.stochastic.kernel import arrays
-from solvers.stochastic.kernel.arrays import Answers, Wanted
+from gamesweep.solvers.errors import TooLargeError
+from gamesweep.solvers.stochastic.graph import Graph
+from gamesweep.solvers.stochastic.kernel import arrays
+from gamesweep.solvers.stochastic.kernel.arrays import Answers, Wanted
 
 _MOST_UNKNOWNS = 1000
 
@@ -17,7 +17,7 @@ def run(
 
     All floats of an unsolved point are NaN.
     """
-    from solvers.stochastic.kernel.solve import solve_points
+    from gamesweep.solvers.stochastic.kernel.solve import solve_points
 
     players, states, actions = graph.players, len(graph.in_loop), graph.action_count
     loop = int(np.diff(graph.first_state).max())

@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 
-from solvers.errors import TooLargeError
-from solvers.stochastic.exact import ExactGame, Strategy, Values
+from gamesweep.solvers.errors import TooLargeError
+from gamesweep.solvers.stochastic.exact import ExactGame, Strategy, Values
 
 _MOST_TRIALS = 50_000
 _MOST_EQUILIBRIA = 1000

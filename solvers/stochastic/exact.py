@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from solvers.stochastic.graph import Explored
-from solvers.stochastic.solution import Play
+from gamesweep.solvers.stochastic.graph import Explored
+from gamesweep.solvers.stochastic.solution import Play
 
 Strategy = list[Any]
 Values = dict[int, list[Any]]

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from solvers.errors import InputError, TooLargeError
+from gamesweep.solvers.errors import InputError, TooLargeError
 
 Menu = tuple[tuple[Any, ...], ...]
 """Each player's actions in a state."""

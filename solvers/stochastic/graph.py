@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solvers.errors import TooLargeError
-from solvers.stochastic.game import Menu, Reader, hashable_state, joint_actions, show
+from gamesweep.solvers.errors import TooLargeError
+from gamesweep.solvers.stochastic.game import Menu, Reader, hashable_state, joint_actions, show
 
 MAX_STATES = 1_000_000
 _OUTCOMES_PER_STATE = 10

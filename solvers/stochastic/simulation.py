@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from solvers.numbers import named, parse_whole
-from solvers.stochastic.game import Game, Reader, call, check_chances
-from solvers.stochastic.strategies import GivenStrategy, read_mixes
+from gamesweep.solvers.numbers import named, parse_whole
+from gamesweep.solvers.stochastic.game import Game, Reader, call, check_chances
+from gamesweep.solvers.stochastic.strategies import GivenStrategy, read_mixes
 
 _CACHED = 100_000
 _LOOP_CHECK_EVERY = 64

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solvers.display import html_table
-from solvers.errors import InputError
-from solvers.numbers import readable
-from solvers.stochastic.game import hashable_state, show
-from solvers.stochastic.graph import Explored
+from gamesweep.solvers.display import html_table
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import readable
+from gamesweep.solvers.stochastic.game import hashable_state, show
+from gamesweep.solvers.stochastic.graph import Explored
 
 
 class Status(StrEnum):

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
-from solvers.errors import InputError
-from solvers.stochastic.game import Menu, call, check_chances, show
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.stochastic.game import Menu, call, check_chances, show
 
 GivenStrategy = Callable[[Any], Sequence[Any]] | Mapping[Any, Sequence[Any]]
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solvers.stochastic.graph import Explored, Graph, explore
-from solvers.stochastic.kernel.arrays import Wanted
-from solvers.stochastic.tape import ALL_PARAMETERS, Tape, Traced, ValueNeeded
+from gamesweep.solvers.stochastic.graph import Explored, Graph, explore
+from gamesweep.solvers.stochastic.kernel.arrays import Wanted
+from gamesweep.solvers.stochastic.tape import ALL_PARAMETERS, Tape, Traced, ValueNeeded
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Program:
         Also return, for each row, the first comparison that came out differently than when it was
         recorded, or -1. Only rows with -1 have valid numbers.
         """
-        from solvers.stochastic.kernel.replay import replay
+        from gamesweep.solvers.stochastic.kernel.replay import replay
 
         numbers = np.empty((len(inputs), len(self.outputs)))
         departures = np.empty(len(inputs), np.int64)

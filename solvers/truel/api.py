@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from solvers.errors import InputError
-from solvers.numbers import (
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import (
     named,
     parse_chance,
     parse_whole,
@@ -11,9 +11,9 @@ from solvers.numbers import (
     quoted,
     warn_of_rounded_fractions,
 )
-from solvers.truel import simulation
-from solvers.truel.exact import Play, Solution, Truel
-from solvers.truel.rules import AIR, SEATS, Accuracies, Air, Rules, Targets, parse_firing
+from gamesweep.solvers.truel import simulation
+from gamesweep.solvers.truel.exact import Play, Solution, Truel
+from gamesweep.solvers.truel.rules import AIR, SEATS, Accuracies, Air, Rules, Targets, parse_firing
 
 
 def solve(accuracies: Iterable[object], *, firing: str = "fixed", air: str = "allowed") -> Solution:

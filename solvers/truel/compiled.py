@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.rounded import RoundedPoints
-from solvers.truel.exact import Truel
-from solvers.truel.kernel import (
+from gamesweep.solvers.rounded import RoundedPoints
+from gamesweep.solvers.truel.exact import Truel
+from gamesweep.solvers.truel.kernel import (
     AccuracyTable,
     Answers,
     judge_strategies,
@@ -17,9 +17,9 @@ from solvers.truel.kernel import (
     solve_by_search,
     solve_fixed,
 )
-from solvers.truel.replies import DOUBTFUL, NO, YES
-from solvers.truel.rules import Air, Firing, Lineup, Rules, Verdict, preference
-from solvers.truel.tolerances import SMALLEST_CHANCE
+from gamesweep.solvers.truel.replies import DOUBTFUL, NO, YES
+from gamesweep.solvers.truel.rules import Air, Firing, Lineup, Rules, Verdict, preference
+from gamesweep.solvers.truel.tolerances import SMALLEST_CHANCE
 
 
 class Equilibria(NamedTuple):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from solvers.jit import helper
-from solvers.truel.players import Player, Players, aiming_all, is_weaker, shot
-from solvers.truel.replies import DOUBTFUL, NO, YES, is_best_reply
+from gamesweep.solvers.jit import helper
+from gamesweep.solvers.truel.players import Player, Players, aiming_all, is_weaker, shot
+from gamesweep.solvers.truel.replies import DOUBTFUL, NO, YES, is_best_reply
 
 
 @helper

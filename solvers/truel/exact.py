@@ -7,9 +7,9 @@ from functools import cache
 from itertools import product
 from math import prod
 
-from solvers.display import html_table
-from solvers.numbers import readable
-from solvers.truel.rules import (
+from gamesweep.solvers.display import html_table
+from gamesweep.solvers.numbers import readable
+from gamesweep.solvers.truel.rules import (
     AIR,
     RANKS,
     SEATS,

@@ -3,9 +3,9 @@
 They are `players.wins` and `replies.air_gain` without the terms that are zero in this play.
 """
 
-from solvers.jit import helper
-from solvers.truel.players import Player, either, shot
-from solvers.truel.replies import accuracy_gap, nan_if_near_zero
+from gamesweep.solvers.jit import helper
+from gamesweep.solvers.truel.players import Player, either, shot
+from gamesweep.solvers.truel.replies import accuracy_gap, nan_if_near_zero
 
 
 @helper

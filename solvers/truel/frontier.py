@@ -5,9 +5,9 @@ from fractions import Fraction
 from numbers import Real
 from typing import Any, TypeVar
 
-from solvers.errors import InputError
-from solvers.numbers import named, parse_chance, parse_word
-from solvers.truel.rules import Cycle
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_chance, parse_word
+from gamesweep.solvers.truel.rules import Cycle
 
 Number = TypeVar("Number", float, Fraction)
 

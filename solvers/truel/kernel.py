@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.jit import helper, kernel
-from solvers.truel.equilibria import (
+from gamesweep.solvers.jit import helper, kernel
+from gamesweep.solvers.truel.equilibria import (
     first_equilibrium,
     from_the_weakest,
     is_equilibrium,
     lineup_of,
 )
-from solvers.truel.fixed import weakests_gain, wins_by_rank
-from solvers.truel.players import (
+from gamesweep.solvers.truel.fixed import weakests_gain, wins_by_rank
+from gamesweep.solvers.truel.players import (
     FIXED,
     Player,
     Players,
@@ -23,8 +23,8 @@ from solvers.truel.players import (
     is_weaker,
     wins,
 )
-from solvers.truel.replies import air_gain
-from solvers.truel.rules import AIR
+from gamesweep.solvers.truel.replies import air_gain
+from gamesweep.solvers.truel.rules import AIR
 
 
 class AccuracyTable(NamedTuple):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.jit import helper
-from solvers.truel.rules import AIR, FIRINGS
+from gamesweep.solvers.jit import helper
+from gamesweep.solvers.truel.rules import AIR, FIRINGS
 
 FIXED, RANDOM, SIMULTANEOUS = range(len(FIRINGS))
 """A firing rule is passed as its index in `FIRINGS`."""

@@ -13,8 +13,8 @@ exact solver.
 
 from math import nan
 
-from solvers.jit import helper
-from solvers.truel.players import (
+from gamesweep.solvers.jit import helper
+from gamesweep.solvers.truel.players import (
     FIXED,
     RANDOM,
     SIMULTANEOUS,
@@ -25,8 +25,8 @@ from solvers.truel.players import (
     shot,
     shot_at,
 )
-from solvers.truel.rules import AIR
-from solvers.truel.tolerances import ROUNDING
+from gamesweep.solvers.truel.rules import AIR
+from gamesweep.solvers.truel.tolerances import ROUNDING
 
 NO, DOUBTFUL, YES = range(3)
 

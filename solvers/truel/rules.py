@@ -7,9 +7,9 @@ from enum import StrEnum
 from fractions import Fraction
 from itertools import product
 
-from solvers.errors import InputError
-from solvers.numbers import parse_word, unknown
-from solvers.shooting import AIR, Air, Firing
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import parse_word, unknown
+from gamesweep.solvers.shooting import AIR, Air, Firing
 
 SEATS = (1, 2, 3)
 FIRINGS = Firing.FIXED, Firing.RANDOM, Firing.SIMULTANEOUS

@@ -8,9 +8,9 @@ from itertools import cycle
 from math import sqrt
 from statistics import NormalDist
 
-from solvers.display import html_table
-from solvers.errors import InputError
-from solvers.truel.rules import AIR, SEATS, Accuracies, Firing, Targets, fight_ends
+from gamesweep.solvers.display import html_table
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.truel.rules import AIR, SEATS, Accuracies, Firing, Targets, fight_ends
 
 CONFIDENCE = 0.95
 MOST_SHOTS = 200_000_000

@@ -49,8 +49,8 @@ class Reader:
         return shell(shlex.join(["gamesweep", "query", self.out, "--", code]))
 
     def toml(self, code):
-        from pipeline import config
-        from pipeline.sweeps import GAMES
+        from gamesweep.pipeline import config
+        from gamesweep.pipeline.sweeps import GAMES
 
         named = re.match(r"#\s*(\S+\.toml)\b", code)
         path = Path(named[1] if named else "unnamed-example.toml")

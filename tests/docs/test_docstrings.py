@@ -9,7 +9,7 @@ from tests.docs.pages import ROOT
 
 SOURCES = [
     file
-    for package in ("gamesweep", "pipeline", "solvers")
+    for package in ("pipeline", "solvers")
     for file in sorted((ROOT / package).rglob("*.py"))
     if ">>> " in file.read_text(encoding="utf-8")
 ]
@@ -19,6 +19,7 @@ SOURCES = [
 def test_the_examples_in_docstrings_print_what_they_show(file, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     name = ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
-    failed, tried = doctest.testmod(importlib.import_module(name), optionflags=doctest.ELLIPSIS)
+    module = importlib.import_module(f"gamesweep.{name}")
+    failed, tried = doctest.testmod(module, optionflags=doctest.ELLIPSIS)
     assert tried
     assert not failed

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pyarrow import csv
 
-import pipeline
+import gamesweep
 from tests.docs.pages import ROOT
 from tests.solvers.bidding.published import POINTS_13_CARDS
 
@@ -35,7 +35,7 @@ def test_each_mix_sums_to_one_and_plays_only_bids_that_hold_the_even_game(file):
 
 @pytest.mark.slow
 def test_ten_cards_to_win_give_the_kept_file(tmp_path):
-    results = pipeline.run({"bidding": {"cards": 10}}, tmp_path, progress=False)
+    results = gamesweep.run({"bidding": {"cards": 10}}, tmp_path, progress=False)
     found = grids(results.sql("from bidding_openings order by prize, bid"))
     kept = grids(csv.read_csv(ROOT / "docs/openings/win-10.csv"))
     assert np.array(found) == pytest.approx(np.array(kept), abs=ROUNDING + 1e-8)
@@ -44,7 +44,7 @@ def test_ten_cards_to_win_give_the_kept_file(tmp_path):
 @pytest.mark.slow
 @pytest.mark.record
 def test_thirteen_cards_for_points_give_the_known_openings_and_the_kept_file(tmp_path):
-    results = pipeline.run("goofspiel-13", tmp_path, progress=False)
+    results = gamesweep.run("goofspiel-13", tmp_path, progress=False)
     found = grids(results.sql("from bidding_openings order by prize, bid"))
     for prize, mix in POINTS_13_CARDS.items():
         assert found[0][prize - 1] == pytest.approx(mix, abs=5e-5)

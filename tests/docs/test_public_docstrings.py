@@ -12,7 +12,7 @@ import gamesweep.report
 
 
 def is_ours(member):
-    return (getattr(member, "__module__", None) or "").startswith(("pipeline.", "solvers."))
+    return (getattr(member, "__module__", None) or "").startswith("gamesweep.")
 
 
 def public_functions(name, member):

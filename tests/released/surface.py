@@ -14,7 +14,7 @@ import pkgutil
 
 import typer.main
 
-MODULES = ["pipeline", "pipeline.report", "solvers", "gamesweep", "gamesweep.report"]
+MODULES = ["gamesweep", "gamesweep.report"]
 QUESTIONS = [
     "truel 1/3 2/3 1 --simulate 10 --json",
     "bidding --cards 2 --json",
@@ -56,7 +56,7 @@ def _members(path, thing):
 
 
 def flags():
-    from pipeline.cli.main import app
+    from gamesweep.pipeline.cli.main import app
 
     for name, command in typer.main.get_command(app).commands.items():
         for at, each in enumerate(command.params):
@@ -65,7 +65,7 @@ def flags():
 
 
 def json_keys():
-    from pipeline.cli.main import COMMANDS, exit_code
+    from gamesweep.pipeline.cli.main import COMMANDS, exit_code
 
     def keys(path, value):
         for key, item in value.items() if isinstance(value, dict) else ():
@@ -79,10 +79,13 @@ def json_keys():
 
 
 def _games():
-    import pipeline.sweeps
+    import gamesweep.pipeline.sweeps
 
-    found = pkgutil.iter_modules(pipeline.sweeps.__path__)
-    return {game.name: importlib.import_module(f"pipeline.sweeps.{game.name}") for game in found}
+    found = pkgutil.iter_modules(gamesweep.pipeline.sweeps.__path__)
+    return {
+        game.name: importlib.import_module(f"gamesweep.pipeline.sweeps.{game.name}")
+        for game in found
+    }
 
 
 def columns():
@@ -95,7 +98,7 @@ def columns():
 
 def config_keys():
     """As the refusal of an unknown key lists them."""
-    from pipeline.execution.slurm import Slurm
+    from gamesweep.pipeline.execution.slurm import Slurm
 
     readers = {name: game.plan for name, game in _games().items()}
     for name, read in (readers | {"cluster": lambda keys: Slurm.read("cluster", keys)}).items():
@@ -109,8 +112,8 @@ def partitions():
     """The identity and the files of each preset's partitions, so that its folders resume."""
     import tomllib
 
-    from pipeline.config import catalog
-    from pipeline.store.record import RecordedPartition
+    from gamesweep.pipeline.config import catalog
+    from gamesweep.pipeline.store.record import RecordedPartition
 
     for preset in catalog.presets():
         sections = tomllib.loads(catalog.preset_text(preset))

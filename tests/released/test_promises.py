@@ -15,8 +15,8 @@ import pyarrow as pa
 import pytest
 
 import gamesweep
-from pipeline.plan import column
-from pipeline.sweeps import GAMES
+from gamesweep.pipeline.plan import column
+from gamesweep.pipeline.sweeps import GAMES
 from tests.released import surface
 from tests.support import toy
 from tests.support.readers import assert_five_readers_agree

@@ -10,34 +10,35 @@ from pathlib import Path
 
 import pytest
 
-import solvers
+from gamesweep import solvers
 
 CALLEE = """
-from solvers.jit import helper
+from gamesweep.solvers.jit import helper
 
 @helper
 def number():
     return {}
 """
 CALLER = """
-from solvers.jit import kernel
+from gamesweep.solvers.jit import kernel
 from . import callee
 
 @kernel
 def answer():
     return callee.number()
 """
-ASK = "from solvers.caller import answer; print(answer(), len(answer.stats.cache_hits))"
+ASK = "from gamesweep.solvers.caller import answer; print(answer(), len(answer.stats.cache_hits))"
 
 
 @pytest.fixture
 def copy(tmp_path):
-    (tmp_path / "solvers").mkdir()
+    (tmp_path / "gamesweep/solvers").mkdir(parents=True)
+    (tmp_path / "gamesweep/__init__.py").touch()
     for name in ("jit.py", "identity.py"):
-        shutil.copy(Path(solvers.__file__).with_name(name), tmp_path / "solvers")
-    (tmp_path / "solvers/__init__.py").touch()
-    (tmp_path / "solvers/callee.py").write_text(CALLEE.format(1))
-    (tmp_path / "solvers/caller.py").write_text(CALLER)
+        shutil.copy(Path(solvers.__file__).with_name(name), tmp_path / "gamesweep/solvers")
+    (tmp_path / "gamesweep/solvers/__init__.py").touch()
+    (tmp_path / "gamesweep/solvers/callee.py").write_text(CALLEE.format(1))
+    (tmp_path / "gamesweep/solvers/caller.py").write_text(CALLER)
     return tmp_path
 
 
@@ -60,9 +61,9 @@ def ask(copy, cache="cache", processes=1, env=(), **options):
 def test_an_edit_to_a_function_in_another_file_is_noticed(copy):
     assert [answer for answer, _ in ask(copy, processes=3)] == [1, 1, 1]
     assert ask(copy) == [(1, True)]
-    (copy / "solvers/callee.py").write_text(CALLEE.format(2))
+    (copy / "gamesweep/solvers/callee.py").write_text(CALLEE.format(2))
     assert ask(copy) == [(2, False)]
-    assert {path.suffix for path in (copy / "solvers").iterdir()} == {".py"}
+    assert {path.suffix for path in (copy / "gamesweep/solvers").iterdir()} == {".py"}
 
 
 def test_kernels_run_where_no_cache_can_be_written(copy):
@@ -102,20 +103,22 @@ def test_processors_that_share_a_cache_share_no_file(copy):
 
 
 def test_a_constant_imported_through_other_modules_is_noticed(copy):
-    (copy / "solvers/deep").mkdir()
-    (copy / "solvers/deep/__init__.py").write_text("from .values import N")
-    (copy / "solvers/callee.py").write_text("from solvers.deep import N" + CALLEE.format("N"))
+    (copy / "gamesweep/solvers/deep").mkdir()
+    (copy / "gamesweep/solvers/deep/__init__.py").write_text("from .values import N")
+    (copy / "gamesweep/solvers/callee.py").write_text(
+        "from gamesweep.solvers.deep import N" + CALLEE.format("N")
+    )
     for value in (3, 4):
-        (copy / "solvers/deep/values.py").write_text(f"N = {value}")
+        (copy / "gamesweep/solvers/deep/values.py").write_text(f"N = {value}")
         assert ask(copy) == [(value, False)]
-    (copy / "solvers/unrelated.py").write_text("N = 5")
+    (copy / "gamesweep/solvers/unrelated.py").write_text("N = 5")
     assert ask(copy) == [(4, True)]
 
 
 def test_only_kernels_unused_for_a_month_are_pruned(copy):
     def compile_version(number):
         before = set(cached(copy))
-        (copy / "solvers/callee.py").write_text(CALLEE.format(number))
+        (copy / "gamesweep/solvers/callee.py").write_text(CALLEE.format(number))
         ask(copy)
         return set(cached(copy)) - before
 

@@ -4,8 +4,8 @@ import numba
 import numpy as np
 import pytest
 
-from solvers import lanes
-from solvers.lanes import allocate, anywhere, grid, is_negative, lane_numbers, load, where
+from gamesweep.solvers import lanes
+from gamesweep.solvers.lanes import allocate, anywhere, grid, is_negative, lane_numbers, load, where
 
 PRECISIONS = pytest.mark.parametrize("precision", [np.float32, np.float64])
 

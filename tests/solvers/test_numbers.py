@@ -6,9 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from solvers import InputError
-from solvers.numbers import parse_chance, parse_number, parse_switch, parse_whole, parse_word, spell
-from solvers.truel.rules import Firing
+from gamesweep import InputError
+from gamesweep.solvers.numbers import (
+    parse_chance,
+    parse_number,
+    parse_switch,
+    parse_whole,
+    parse_word,
+    spell,
+)
+from gamesweep.solvers.truel.rules import Firing
 
 fuzz = settings(max_examples=300, derandomize=True, deadline=None)
 

@@ -22,9 +22,9 @@ import warnings
 import zlib
 from pathlib import Path
 
-from pipeline.cli.main import exit_code
-from pipeline.store import directory
-from pipeline.sweeps import GAMES
+from gamesweep.pipeline.cli.main import exit_code
+from gamesweep.pipeline.store import directory
+from gamesweep.pipeline.sweeps import GAMES
 from tests.support import toy
 from tests.support.runs import cut_finely, table_files, write_config
 

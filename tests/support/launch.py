@@ -2,7 +2,7 @@
 
 import os
 
-from pipeline.cli.main import main
+from gamesweep.pipeline.cli.main import main
 from tests.support import toy
 from tests.support.runs import cut_finely
 

@@ -13,7 +13,7 @@ ALL_GAMES = {
 
 def cut_finely():
     """Give the smallest bidding games the tasks and checkpoints of large ones."""
-    from pipeline.sweeps.bidding import graph
+    from gamesweep.pipeline.sweeps.bidding import graph
 
     graph.CHECKPOINT_STEPS = graph.ONE_TASK_STEPS = 0
 

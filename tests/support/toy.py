@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Check, Estimate, Table, Task
+from gamesweep.pipeline.plan import Check, Estimate, Table, Task
 
 _KEYS = pa.schema([("base", pa.int16())])
 VALUES = Table(
@@ -25,7 +25,7 @@ TABLES = (VALUES, SUMS)
 
 def install(patch=operator.setitem):
     """Make `[toy]` a section, as if this file lay in `pipeline/sweeps`."""
-    from pipeline.sweeps import GAMES
+    from gamesweep.pipeline.sweeps import GAMES
 
     patch(GAMES.modules, "toy", __name__)
 

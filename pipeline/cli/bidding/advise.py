@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from pipeline.cli.bidding import options
-from pipeline.cli.bidding.game_record import read_record, words_of
-from pipeline.cli.bidding.rounds import (
+from gamesweep.pipeline.cli.bidding import options
+from gamesweep.pipeline.cli.bidding.game_record import read_record, words_of
+from gamesweep.pipeline.cli.bidding.rounds import (
     Round,
     T,
     ask,
@@ -20,14 +20,14 @@ from pipeline.cli.bidding.rounds import (
     outcome,
     show_cards,
 )
-from pipeline.cli.options import Force
-from pipeline.cli.printing import print_table
-from solvers.bidding import OptimalPolicy, Position, Upcard
-from solvers.bidding.game import Game
-from solvers.bidding.game.inputs import parse_card_of, spell_cards
-from solvers.bidding.game.rules import Objective
-from solvers.bidding.optimal.solution import solve_start
-from solvers.errors import InputError
+from gamesweep.pipeline.cli.options import Force
+from gamesweep.pipeline.cli.printing import print_table
+from gamesweep.solvers.bidding import OptimalPolicy, Position, Upcard
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.game.inputs import parse_card_of, spell_cards
+from gamesweep.solvers.bidding.game.rules import Objective
+from gamesweep.solvers.bidding.optimal.solution import solve_start
+from gamesweep.solvers.errors import InputError
 
 _USUAL_CARDS = 13
 _UNDO = "undo"

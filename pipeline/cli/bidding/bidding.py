@@ -6,19 +6,19 @@ from typing import Annotated, Any
 
 import typer
 
-import solvers.bidding
-from pipeline.cli.bidding import options
-from pipeline.cli.bidding.waiting import announce
-from pipeline.cli.options import Force, Json
-from pipeline.cli.printing import LONGEST_DENOMINATOR, bound, print_table, show_json
-from solvers.bidding import Position, Solution, Upcard
-from solvers.bidding.game import Game, read_game, read_upcard
-from solvers.bidding.game.inputs import spell_cards
-from solvers.bidding.optimal.solution import solve_start
-from solvers.errors import InputError
-from solvers.matrix.exact import Number
-from solvers.matrix.precision import is_unique
-from solvers.numbers import readable
+import gamesweep
+from gamesweep.pipeline.cli.bidding import options
+from gamesweep.pipeline.cli.bidding.waiting import announce
+from gamesweep.pipeline.cli.options import Force, Json
+from gamesweep.pipeline.cli.printing import LONGEST_DENOMINATOR, bound, print_table, show_json
+from gamesweep.solvers.bidding import Position, Solution, Upcard
+from gamesweep.solvers.bidding.game import Game, read_game, read_upcard
+from gamesweep.solvers.bidding.game.inputs import spell_cards
+from gamesweep.solvers.bidding.optimal.solution import solve_start
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.matrix.exact import Number
+from gamesweep.solvers.matrix.precision import is_unique
+from gamesweep.solvers.numbers import readable
 
 
 def bidding(
@@ -61,7 +61,7 @@ def bidding(
     start = options.given(mine=mine, theirs=theirs, prizes=prizes, lead=lead, pot=pot)
     if solved is None:
         announce(read_game(cards, upcard=upcard, **rules, **start), exact, force)
-        solution = solvers.bidding.solve(
+        solution = gamesweep.bidding.solve(
             cards, upcard=upcard, exact=exact, force=True, **rules, **start
         )
     elif exact:
@@ -84,10 +84,10 @@ def _look_up(
 
     If no hands are given, the position is the start of the game with these prizes and lead.
     """
-    from pipeline.store.locations import locate
-    from pipeline.store.snapshot import Snapshot
-    from pipeline.sweeps import GAMES
-    from pipeline.sweeps.bidding.solved import find
+    from gamesweep.pipeline.store.locations import locate
+    from gamesweep.pipeline.store.snapshot import Snapshot
+    from gamesweep.pipeline.sweeps import GAMES
+    from gamesweep.pipeline.sweeps.bidding.solved import find
 
     is_opening = not {"mine", "theirs"} & start.keys()
     deck = None

@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from solvers.errors import InputError
+from gamesweep.solvers.errors import InputError
 
 _CARD = re.compile(
     r"([ajqkt]|-?\d+)[cdhs\u2660-\u2667]?|"
@@ -23,7 +23,7 @@ def read_record(path: Path) -> dict[int, list[str]]:
 
     Titles, headers, comments and a first column of round numbers are dropped.
     """
-    from pipeline.config.toml import read_text
+    from gamesweep.pipeline.config.toml import read_text
 
     rounds: dict[int, list[str]] = {}
     is_numbered = False

@@ -6,17 +6,17 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-import solvers.bidding
-from pipeline.cli.bidding import options
-from pipeline.cli.bidding.waiting import announce
-from pipeline.cli.options import Force, Json
-from pipeline.cli.printing import print_table, show_json
-from solvers.bidding import Match, OptimalPolicy
-from solvers.bidding.game import Game, read_game
-from solvers.bidding.game.inputs import is_order, spell_cards, suit
-from solvers.bidding.strategies.matches import read_method
-from solvers.bidding.strategies.names import BEST_REPLY, NAMES, OPTIMAL
-from solvers.errors import InputError
+import gamesweep
+from gamesweep.pipeline.cli.bidding import options
+from gamesweep.pipeline.cli.bidding.waiting import announce
+from gamesweep.pipeline.cli.options import Force, Json
+from gamesweep.pipeline.cli.printing import print_table, show_json
+from gamesweep.solvers.bidding import Match, OptimalPolicy
+from gamesweep.solvers.bidding.game import Game, read_game
+from gamesweep.solvers.bidding.game.inputs import is_order, spell_cards, suit
+from gamesweep.solvers.bidding.strategies.matches import read_method
+from gamesweep.solvers.bidding.strategies.names import BEST_REPLY, NAMES, OPTIMAL
+from gamesweep.solvers.errors import InputError
 
 _USUAL_CARDS = 13
 _Lead = Annotated[str | None, Option(metavar="POINTS", help="The first strategy's head start.")]
@@ -47,8 +47,8 @@ def match(
     **flags: Any,
 ) -> None:
     """Play two bidding strategies against each other, and print the first one's chances."""
-    from pipeline.functions.loading import user_traceback
-    from pipeline.sweeps.bidding.strategies import open_kept, read_strategy
+    from gamesweep.pipeline.functions.loading import user_traceback
+    from gamesweep.pipeline.sweeps.bidding.strategies import open_kept, read_strategy
 
     read_method(exact, games)  # Validate these before a slow solve.
     rules = options.given(**flags)
@@ -58,7 +58,7 @@ def match(
     if OPTIMAL in policies:
         announce(game, False, force, whole=True)
     try:
-        result = solvers.bidding.match(
+        result = gamesweep.bidding.match(
             one, two, exact=exact, games=games, seed=seed, force=force, **game.keywords()
         )
     except Exception as error:
@@ -77,9 +77,9 @@ def _game(strategies: list[Any], cards: str | None, rules: dict[str, Any]) -> Ga
 
     Missing options are taken from a strategy that was solved for a particular game, if any.
     """
-    from pipeline.store.snapshot import Snapshot
-    from pipeline.sweeps.bidding.strategies import choose_kept
-    from solvers.bidding.strategies.adapting import game_for, knows_its_game
+    from gamesweep.pipeline.store.snapshot import Snapshot
+    from gamesweep.pipeline.sweeps.bidding.strategies import choose_kept
+    from gamesweep.solvers.bidding.strategies.adapting import game_for, knows_its_game
 
     for strategy in strategies:
         if isinstance(strategy, Snapshot):

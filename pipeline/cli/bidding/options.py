@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from pipeline.cli.options import Command, add_options
+from gamesweep.pipeline.cli.options import Command, add_options
 
 Cards = Annotated[str | None, Option(metavar="N", help="Hands and prizes are 1..N.")]
 Prizes = Annotated[

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from pipeline.cli.bidding import options
-from pipeline.cli.bidding.bidding import show_mix
-from pipeline.cli.bidding.rounds import (
+from gamesweep.pipeline.cli.bidding import options
+from gamesweep.pipeline.cli.bidding.bidding import show_mix
+from gamesweep.pipeline.cli.bidding.rounds import (
     Round,
     ask,
     error_note,
@@ -17,13 +17,13 @@ from pipeline.cli.bidding.rounds import (
     outcome,
     show_cards,
 )
-from pipeline.cli.options import Force
-from pipeline.cli.printing import print_table
-from solvers.bidding import OptimalPolicy, Position, Upcard
-from solvers.bidding.game.inputs import parse_card_of
-from solvers.bidding.game.rules import Negative
-from solvers.errors import InputError
-from solvers.matrix.precision import MAX_GAP
+from gamesweep.pipeline.cli.options import Force
+from gamesweep.pipeline.cli.printing import print_table
+from gamesweep.solvers.bidding import OptimalPolicy, Position, Upcard
+from gamesweep.solvers.bidding.game.inputs import parse_card_of
+from gamesweep.solvers.bidding.game.rules import Negative
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.matrix.precision import MAX_GAP
 
 _USUAL_CARDS = 5
 

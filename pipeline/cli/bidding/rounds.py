@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-import solvers.bidding
-from pipeline.api import open_results
-from pipeline.cli.bidding.waiting import announce
-from pipeline.cli.printing import bound
-from solvers.bidding import OptimalPolicy, Position, Upcard
-from solvers.bidding.game import read_game
-from solvers.bidding.game.inputs import FACES, is_order
-from solvers.errors import InputError
+import gamesweep
+from gamesweep.pipeline.api import open_results
+from gamesweep.pipeline.cli.bidding.waiting import announce
+from gamesweep.pipeline.cli.printing import bound
+from gamesweep.solvers.bidding import OptimalPolicy, Position, Upcard
+from gamesweep.solvers.bidding.game import read_game
+from gamesweep.solvers.bidding.game.inputs import FACES, is_order
+from gamesweep.solvers.errors import InputError
 
 T = TypeVar("T")
 
@@ -53,7 +53,7 @@ def open_policy(
     if cards is None and "prizes" not in rules and not is_order(rules.get("ordering", "")):
         cards = str(usual_cards)
     announce(read_game(cards, **rules), None, force, whole=True)
-    return solvers.bidding.optimal_policy(cards, force=True, **rules)
+    return gamesweep.bidding.optimal_policy(cards, force=True, **rules)
 
 
 def ask(prompt: str, read: Callable[[str], T | None], policy: OptimalPolicy) -> T | None:

@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from pipeline import units
-from pipeline.api import open_results
-from pipeline.cli.bidding import options
-from pipeline.cli.files import destination
-from pipeline.cli.options import Out, Verbose
-from pipeline.cli.printing import bound
-from solvers.bidding.game.inputs import spell_cards
-from solvers.bidding.optimal.policy import EXPLORE, MOST_SAMPLED_IN_MEMORY, sampler_of
-from solvers.errors import InputError
-from solvers.numbers import named, parse_chance, parse_whole
+from gamesweep.pipeline import units
+from gamesweep.pipeline.api import open_results
+from gamesweep.pipeline.cli.bidding import options
+from gamesweep.pipeline.cli.files import destination
+from gamesweep.pipeline.cli.options import Out, Verbose
+from gamesweep.pipeline.cli.printing import bound
+from gamesweep.solvers.bidding.game.inputs import spell_cards
+from gamesweep.solvers.bidding.optimal.policy import EXPLORE, MOST_SAMPLED_IN_MEMORY, sampler_of
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_chance, parse_whole
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from solvers.bidding.optimal.sampling import Sample
+    from gamesweep.solvers.bidding.optimal.sampling import Sample
 
 _MOST_POSITIONS = 10**9
 

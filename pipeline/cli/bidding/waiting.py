@@ -5,18 +5,18 @@ import sys
 import warnings
 from typing import Any
 
-from pipeline import units
-from pipeline.cli.printing import for_shell
-from pipeline.errors import RunError
-from solvers.bidding import Position
-from solvers.bidding.estimates import limits
-from solvers.bidding.game import Game
-from solvers.bidding.game.budget import least_tolerance
-from solvers.bidding.game.inputs import MOST_CARDS, Ordering, spell_cards, suit
-from solvers.bidding.game.rules import Negative, Objective, Ties
-from solvers.bidding.optimal.api import is_exact
-from solvers.errors import InputError, TooLargeError
-from solvers.identity import digest
+from gamesweep.pipeline import units
+from gamesweep.pipeline.cli.printing import for_shell
+from gamesweep.pipeline.errors import RunError
+from gamesweep.solvers.bidding import Position
+from gamesweep.solvers.bidding.estimates import limits
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.game.budget import least_tolerance
+from gamesweep.solvers.bidding.game.inputs import MOST_CARDS, Ordering, spell_cards, suit
+from gamesweep.solvers.bidding.game.rules import Negative, Objective, Ties
+from gamesweep.solvers.bidding.optimal.api import is_exact
+from gamesweep.solvers.errors import InputError, TooLargeError
+from gamesweep.solvers.identity import digest
 
 _NOTICEABLE_SECONDS = 5
 _LONG_SECONDS = 60
@@ -63,8 +63,8 @@ def _how_to_keep(asked: Game) -> str:
 
     The result is "" if no sweep could do that in a reasonable time.
     """
-    from pipeline.execution.sweep import Sweep
-    from pipeline.sweeps import GAMES
+    from gamesweep.pipeline.execution.sweep import Sweep
+    from gamesweep.pipeline.sweeps import GAMES
 
     if not (game := _whole_game(asked)):
         return ""

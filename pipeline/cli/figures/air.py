@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from pipeline.api import open_results
-from pipeline.cli.figures.plot import (
+from gamesweep.pipeline.api import open_results
+from gamesweep.pipeline.cli.figures.plot import (
     Caption,
     FigureFile,
     Regions,
@@ -17,9 +17,9 @@ from pipeline.cli.figures.plot import (
     YLimits,
     with_option_flags,
 )
-from pipeline.cli.options import Out, Verbose
-from solvers.errors import InputError
-from solvers.numbers import quoted
+from gamesweep.pipeline.cli.options import Out, Verbose
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted
 
 
 def air(
@@ -57,8 +57,8 @@ def air(
     """
     results = open_results(out)
 
-    from pipeline.report.plot import publish
-    from pipeline.report.shootout.air import air_map
+    from gamesweep.pipeline.report.plot import publish
+    from gamesweep.pipeline.report.shootout.air import air_map
 
     asked = partial(
         air_map, seat=seat, x=x, y=y, panels=panels or (), at=_read(at or []), xlim=xlim, ylim=ylim

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from pipeline.api import open_results
-from pipeline.cli.options import Others, Out, Verbose
-from solvers.errors import InputError
+from gamesweep.pipeline.api import open_results
+from gamesweep.pipeline.cli.options import Others, Out, Verbose
+from gamesweep.solvers.errors import InputError
 
 Text = str | None
 Texts = list[str] | None
@@ -82,7 +82,7 @@ def plot(
     """
     results = open_results([out, *others] if others else out)
 
-    from pipeline.report.plot import Plot, charts, publish
+    from gamesweep.pipeline.report.plot import Plot, charts, publish
 
     try:
         asked = Plot.of(

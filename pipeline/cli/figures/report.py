@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from pipeline.api import open_results
-from pipeline.cli.options import Out, Verbose
+from gamesweep.pipeline.api import open_results
+from gamesweep.pipeline.cli.options import Out, Verbose
 
 
 def report(
@@ -19,7 +19,7 @@ def report(
     """Write a run's report: an HTML page that works offline, and its figures as PNG and SVG."""
     results = open_results(out)
 
-    from pipeline.report import write
+    from gamesweep.pipeline.report import write
 
     page = write(results, to, progress=lambda name: print(f"Drawing {name}", file=sys.stderr))
     print("The figures are in the same folder as this page. Open it in a browser:", file=sys.stderr)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from pipeline.cli.printing import print_table
+from gamesweep.pipeline.cli.printing import print_table
 
 
 def presets(
@@ -13,7 +13,7 @@ def presets(
     ] = None,
 ) -> None:
     """List the ready-made configs, or print one."""
-    from pipeline.config import catalog
+    from gamesweep.pipeline.config import catalog
 
     if name is not None:
         print(catalog.preset_text(name), end="")

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from pipeline import units
-from pipeline.api import open_results
-from pipeline.cli.options import Verbose, with_flags
-from pipeline.cli.printing import for_shell, print_row_counts
-from pipeline.errors import RESUME
-from pipeline.sweeps import GAMES
+from gamesweep.pipeline import units
+from gamesweep.pipeline.api import open_results
+from gamesweep.pipeline.cli.options import Verbose, with_flags
+from gamesweep.pipeline.cli.printing import for_shell, print_row_counts
+from gamesweep.pipeline.errors import RESUME
+from gamesweep.pipeline.sweeps import GAMES
 
 if TYPE_CHECKING:
-    from pipeline.results import Results
-    from pipeline.store.record import Attempt
+    from gamesweep.pipeline.results import Results
+    from gamesweep.pipeline.store.record import Attempt
 
 
 def run(
@@ -55,7 +55,7 @@ def run(
     verbose: Verbose = False,
 ) -> None:
     """Sweep a config into Parquet tables, or resume it."""
-    from pipeline.execution.sweep import Sweep
+    from gamesweep.pipeline.execution.sweep import Sweep
 
     sweep = Sweep.of(config, GAMES, out, overrides or (), workers=workers, scheduler=scheduler)
     if dry_run:

@@ -1,15 +1,15 @@
 """`gamesweep status`: show how much of a sweep is done, and the time spent on it."""
 
-from pipeline import units
-from pipeline.cli.options import Out, Verbose
-from pipeline.cli.printing import command_to_finish, print_row_counts
-from pipeline.store import layout
-from pipeline.store.folder import Folder
-from pipeline.store.functions import counts_points, is_from_function
-from pipeline.store.locations import locate
-from pipeline.store.receipts import PartitionStatus
-from pipeline.store.record import Attempt
-from pipeline.store.snapshot import Snapshot
+from gamesweep.pipeline import units
+from gamesweep.pipeline.cli.options import Out, Verbose
+from gamesweep.pipeline.cli.printing import command_to_finish, print_row_counts
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.functions import counts_points, is_from_function
+from gamesweep.pipeline.store.locations import locate
+from gamesweep.pipeline.store.receipts import PartitionStatus
+from gamesweep.pipeline.store.record import Attempt
+from gamesweep.pipeline.store.snapshot import Snapshot
 
 _LATEST = 10
 

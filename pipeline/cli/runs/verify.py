@@ -2,17 +2,17 @@
 
 import typer
 
-from pipeline import units
-from pipeline.cli.options import Out, Verbose
-from pipeline.cli.printing import command_to_finish
-from pipeline.store.locations import locate
-from pipeline.sweeps import GAMES
+from gamesweep.pipeline import units
+from gamesweep.pipeline.cli.options import Out, Verbose
+from gamesweep.pipeline.cli.printing import command_to_finish
+from gamesweep.pipeline.store.locations import locate
+from gamesweep.pipeline.sweeps import GAMES
 
 
 def verify(out: Out, verbose: Verbose = False) -> None:
     """Check a run's files for damage, and its rows against the rules and the exact solvers."""
-    from pipeline.execution.display import Display
-    from pipeline.store.verify import verify
+    from gamesweep.pipeline.execution.display import Display
+    from gamesweep.pipeline.store.verify import verify
 
     folder = locate(out)
     with Display(enabled=True) as display:

@@ -7,15 +7,15 @@ from dataclasses import asdict, dataclass
 from fractions import Fraction
 from typing import Any
 
-from pipeline.cli.printing import bound, print_table
-from pipeline.cli.shootout import reasons as shootout_reasons
-from solvers.numbers import readable, spell
-from solvers.shootout import Move, Simulation, Solution
-from solvers.shootout.inputs import spell_rules
-from solvers.shootout.reasons import Explanation
-from solvers.shootout.rules import AIR, Behaviour, Firing, Status, ranks
-from solvers.shootout.solution import Number, describe
-from solvers.shootout.survivors import Survivors
+from gamesweep.pipeline.cli.printing import bound, print_table
+from gamesweep.pipeline.cli.shootout import reasons as shootout_reasons
+from gamesweep.solvers.numbers import readable, spell
+from gamesweep.solvers.shootout import Move, Simulation, Solution
+from gamesweep.solvers.shootout.inputs import spell_rules
+from gamesweep.solvers.shootout.reasons import Explanation
+from gamesweep.solvers.shootout.rules import AIR, Behaviour, Firing, Status, ranks
+from gamesweep.solvers.shootout.solution import Number, describe
+from gamesweep.solvers.shootout.survivors import Survivors
 
 _LONGEST_DENOMINATOR = 10**7
 _NO_EQUILIBRIUM = "Unsolved: no equilibrium was found for some set of survivors. There may be none."

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from pipeline.cli.printing import print_table, show_json
-from solvers.numbers import spell
-from solvers.shootout import thresholds
-from solvers.shootout.rules import AIR
-from solvers.shootout.survivors import Survivors
-from solvers.shootout.thresholds import Interval
+from gamesweep.pipeline.cli.printing import print_table, show_json
+from gamesweep.solvers.numbers import spell
+from gamesweep.solvers.shootout import thresholds
+from gamesweep.solvers.shootout.rules import AIR
+from gamesweep.solvers.shootout.survivors import Survivors
+from gamesweep.solvers.shootout.thresholds import Interval
 
 
 def show_as_json(intervals: Sequence[Interval], seat: int, survivors: Survivors) -> None:

@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
-from pipeline.cli.printing import print_table
-from solvers.shootout.reasons import Choice, Explanation
-from solvers.shootout.rules import AIR, Behaviour, Firing, Rules
+from gamesweep.pipeline.cli.printing import print_table
+from gamesweep.solvers.shootout.reasons import Choice, Explanation
+from gamesweep.solvers.shootout.rules import AIR, Behaviour, Firing, Rules
 
 _MOST_ROWS = 8
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from pipeline import units
-from pipeline.cli.options import (
+from gamesweep.pipeline import units
+from gamesweep.pipeline.cli.options import (
     Force,
     Json,
     Simulate,
@@ -14,15 +14,15 @@ from pipeline.cli.options import (
     add_options,
     require_simulation,
 )
-from pipeline.cli.printing import show_json
-from pipeline.cli.shootout import answer as shootout_answer
-from pipeline.cli.shootout import intervals as shootout_intervals
-from solvers.errors import InputError
-from solvers.shootout import api, cost, reasons, thresholds
-from solvers.shootout.inputs import read_accuracies
-from solvers.shootout.rules import RULES
-from solvers.shootout.survivors import Survivors
-from solvers.shootout.values import PolicyValues
+from gamesweep.pipeline.cli.printing import show_json
+from gamesweep.pipeline.cli.shootout import answer as shootout_answer
+from gamesweep.pipeline.cli.shootout import intervals as shootout_intervals
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.shootout import api, cost, reasons, thresholds
+from gamesweep.solvers.shootout.inputs import read_accuracies
+from gamesweep.solvers.shootout.rules import RULES
+from gamesweep.solvers.shootout.survivors import Survivors
+from gamesweep.solvers.shootout.values import PolicyValues
 
 _NOTICEABLE_SECONDS = 5
 _RULE_OPTIONS = {

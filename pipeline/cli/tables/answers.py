@@ -17,13 +17,13 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TextIO
 
-from pipeline import units
-from pipeline.cli.printing import print_table
-from pipeline.cli.tables import formats
-from pipeline.store.reader import Reader
-from pipeline.store.sql import identifier
-from solvers.errors import InputError
-from solvers.numbers import quoted
+from gamesweep.pipeline import units
+from gamesweep.pipeline.cli.printing import print_table
+from gamesweep.pipeline.cli.tables import formats
+from gamesweep.pipeline.store.reader import Reader
+from gamesweep.pipeline.store.sql import identifier
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyRelation as Answer

@@ -7,12 +7,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from pipeline.api import open_results
-from pipeline.cli.files import destination
-from pipeline.cli.options import Others, Out, Verbose
-from pipeline.cli.tables.answers import Format, write_answer, write_listing
-from pipeline.store.reader import run_user_query
-from solvers.errors import InputError
+from gamesweep.pipeline.api import open_results
+from gamesweep.pipeline.cli.files import destination
+from gamesweep.pipeline.cli.options import Others, Out, Verbose
+from gamesweep.pipeline.cli.tables.answers import Format, write_answer, write_listing
+from gamesweep.pipeline.store.reader import run_user_query
+from gamesweep.solvers.errors import InputError
 
 
 def query(

@@ -1,8 +1,13 @@
 """Adaptive grid refinement: solve extra points only where neighbouring grid points disagree."""
 
-from pipeline.points.refinement.games import refined_game
-from pipeline.points.refinement.partition import DEPTH, WEIGHT, RefinedPartition, is_refined
-from pipeline.points.refinement.settings import Refinement, RefineSettings
+from gamesweep.pipeline.points.refinement.games import refined_game
+from gamesweep.pipeline.points.refinement.partition import (
+    DEPTH,
+    WEIGHT,
+    RefinedPartition,
+    is_refined,
+)
+from gamesweep.pipeline.points.refinement.settings import Refinement, RefineSettings
 
 __all__ = [
     "DEPTH",

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Checkpoints
+from gamesweep.pipeline.plan import Checkpoints
 
 _LAYOUT = "Arrow streams of a refinement's rows, one for each table"
 _SECONDS = b"seconds"

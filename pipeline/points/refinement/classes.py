@@ -5,10 +5,10 @@ from collections.abc import Hashable
 import numpy as np
 import pyarrow as pa
 
-from pipeline.points.refinement.lattice import NUMBER
-from pipeline.store.sql import identifier
-from solvers.errors import InputError
-from solvers.numbers import quoted
+from gamesweep.pipeline.points.refinement.lattice import NUMBER
+from gamesweep.pipeline.store.sql import identifier
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted
 
 
 class Classifier:

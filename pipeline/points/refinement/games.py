@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Check, Estimate, Keys, Partition
-from pipeline.points.checks import holds
-from pipeline.points.columns import numbers
-from pipeline.points.design import Design
-from pipeline.points.refinement.classes import Classifier
-from pipeline.points.refinement.lattice import NUMBER, LatticePoints
-from pipeline.points.refinement.partition import DEPTH, WEIGHT, RefinedPartition
-from pipeline.points.refinement.settings import RefineSettings
-from pipeline.points.sample import Sample
-from solvers.numbers import named
+from gamesweep.pipeline.plan import Check, Estimate, Keys, Partition
+from gamesweep.pipeline.points.checks import holds
+from gamesweep.pipeline.points.columns import numbers
+from gamesweep.pipeline.points.design import Design
+from gamesweep.pipeline.points.refinement.classes import Classifier
+from gamesweep.pipeline.points.refinement.lattice import NUMBER, LatticePoints
+from gamesweep.pipeline.points.refinement.partition import DEPTH, WEIGHT, RefinedPartition
+from gamesweep.pipeline.points.refinement.settings import RefineSettings
+from gamesweep.pipeline.points.sample import Sample
+from gamesweep.solvers.numbers import named
 
 RowPerPoint = Callable[[Mapping[str, pa.Table], Keys], pa.Table]
 """A function that turns a game's result tables and rules into one row for each point, in order."""

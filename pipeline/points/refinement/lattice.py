@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.config.axes import Listed
-from pipeline.plan import POINT_NUMBER_COLUMN, column
-from pipeline.points.axes import ExactRun, Parameter, exact_value
-from pipeline.points.block import Block
-from pipeline.points.design import Column, Design, ExactValues
-from pipeline.points.refinement.settings import Refinement
+from gamesweep.pipeline.config.axes import Listed
+from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN, column
+from gamesweep.pipeline.points.axes import ExactRun, Parameter, exact_value
+from gamesweep.pipeline.points.block import Block
+from gamesweep.pipeline.points.design import Column, Design, ExactValues
+from gamesweep.pipeline.points.refinement.settings import Refinement
 
 NUMBER = column(POINT_NUMBER_COLUMN, pa.int64(), "The point's place in the order of solving")
 """A temporary column that links each result row to its point. It is not written to the output."""

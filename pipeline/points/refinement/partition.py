@@ -18,15 +18,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Check, Estimate, Table, Task, Workspace, column
-from pipeline.points.columns import numbers
-from pipeline.points.design import Design
-from pipeline.points.refinement import batches
-from pipeline.points.refinement.batches import Batch
-from pipeline.points.refinement.classes import Classifier
-from pipeline.points.refinement.lattice import NUMBER, LatticePoints
-from pipeline.points.refinement.settings import MOST_POINTS, Refinement
-from solvers.errors import InputError
+from gamesweep.pipeline.plan import Check, Estimate, Table, Task, Workspace, column
+from gamesweep.pipeline.points.columns import numbers
+from gamesweep.pipeline.points.design import Design
+from gamesweep.pipeline.points.refinement import batches
+from gamesweep.pipeline.points.refinement.batches import Batch
+from gamesweep.pipeline.points.refinement.classes import Classifier
+from gamesweep.pipeline.points.refinement.lattice import NUMBER, LatticePoints
+from gamesweep.pipeline.points.refinement.settings import MOST_POINTS, Refinement
+from gamesweep.solvers.errors import InputError
 
 WEIGHT = column("weight", pa.float64(), "The share of the refined space that the point stands for")
 DEPTH = column("depth", pa.int8(), "How many halvings made the point; 0 on the first grid")

@@ -9,15 +9,15 @@ from typing import Annotated, Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline import units
-from pipeline.config.axes import items
-from pipeline.config.sections import Section, read_by
-from pipeline.points.axes import exact_value
-from pipeline.points.design import Design
-from pipeline.points.grid import Grid
-from pipeline.points.refinement.mesh import Mesh, lattice_shape
-from solvers.errors import InputError
-from solvers.numbers import named, parse_whole, quoted, unknown
+from gamesweep.pipeline import units
+from gamesweep.pipeline.config.axes import items
+from gamesweep.pipeline.config.sections import Section, read_by
+from gamesweep.pipeline.points.axes import exact_value
+from gamesweep.pipeline.points.design import Design
+from gamesweep.pipeline.points.grid import Grid
+from gamesweep.pipeline.points.refinement.mesh import Mesh, lattice_shape
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_whole, quoted, unknown
 
 MOST_POINTS = 5_000_000
 """The most points in a refined grid. One task gathers all their rows, which must fit in memory."""

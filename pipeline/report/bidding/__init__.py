@@ -1,7 +1,7 @@
 """The bidding game's chapter of the report."""
 
-from pipeline.report.bidding import charts, explorer, headlines, trends
-from pipeline.report.chapter import Chapter, Entry
+from gamesweep.pipeline.report.bidding import charts, explorer, headlines, trends
+from gamesweep.pipeline.report.chapter import Chapter, Entry
 
 _RULES = ("cards", "ordering", "ties", "negative", "lead")
 

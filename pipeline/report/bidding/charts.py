@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from pipeline.report import palette
-from pipeline.report.bidding import games, grids
-from pipeline.report.bidding.costs import known_ranges
-from pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, UNITS, Family
-from pipeline.report.chart import Chart, Panel
-from pipeline.report.source import NothingToDraw, Rows, Source, equal, one_of
-from pipeline.report.words import listing
-from solvers.matrix.precision import UNIQUE_WIDTH
-from solvers.matrix.ranges import Ranges
-from solvers.numbers import parse_whole
+from gamesweep.pipeline.report import palette
+from gamesweep.pipeline.report.bidding import games, grids
+from gamesweep.pipeline.report.bidding.costs import known_ranges
+from gamesweep.pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, UNITS, Family
+from gamesweep.pipeline.report.chart import Chart, Panel
+from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, equal, one_of
+from gamesweep.pipeline.report.words import listing
+from gamesweep.solvers.matrix.precision import UNIQUE_WIDTH
+from gamesweep.solvers.matrix.ranges import Ranges
+from gamesweep.solvers.numbers import parse_whole
 
 Prizes = str | Sequence[int] | None
 

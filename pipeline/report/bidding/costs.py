@@ -9,8 +9,8 @@ import numpy as np
 from scipy.optimize import linprog
 from scipy.sparse import block_diag
 
-from solvers.matrix.precision import UNIQUE_WIDTH
-from solvers.matrix.ranges import Ranges, probability_ranges
+from gamesweep.solvers.matrix.precision import UNIQUE_WIDTH
+from gamesweep.solvers.matrix.ranges import Ranges, probability_ranges
 
 _PROGRAMMES_PER_CALL = 400
 _OPTIONS = {"presolve": False, "primal_feasibility_tolerance": 1e-9}

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.report import palette
-from pipeline.report.bidding import games, grids
-from pipeline.report.bidding.charts import payoffs_sql
-from pipeline.report.bidding.costs import known_ranges
-from pipeline.report.bidding.games import Family
-from pipeline.report.source import Rows, Source, literal, one_of, spread
+from gamesweep.pipeline.report import palette
+from gamesweep.pipeline.report.bidding import games, grids
+from gamesweep.pipeline.report.bidding.charts import payoffs_sql
+from gamesweep.pipeline.report.bidding.costs import known_ranges
+from gamesweep.pipeline.report.bidding.games import Family
+from gamesweep.pipeline.report.source import Rows, Source, literal, one_of, spread
 
 FAMILIES = 400
 ORDERS = 120

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.report.source import NothingToDraw, Source, equal
-from pipeline.report.words import left_out, listing, number
-from pipeline.units import count
-from solvers.matrix.precision import UNIQUE_WIDTH
-from solvers.numbers import parse_whole, unknown
+from gamesweep.pipeline.report.source import NothingToDraw, Source, equal
+from gamesweep.pipeline.report.words import left_out, listing, number
+from gamesweep.pipeline.units import count
+from gamesweep.solvers.matrix.precision import UNIQUE_WIDTH
+from gamesweep.solvers.numbers import parse_whole, unknown
 
 OBJECTIVES = {"win": "Playing to win", "points": "Playing for points"}
 UNITS = {"win": "chance of winning less chance of losing", "points": "final margin in points"}

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.lines import Line2D
 
-from pipeline.report import palette
-from pipeline.report.chart import Fit
-from pipeline.report.source import Rows
+from gamesweep.pipeline.report import palette
+from gamesweep.pipeline.report.chart import Fit
+from gamesweep.pipeline.report.source import Rows
 
 PROBABILITY = palette.Scale(
     "Probability of the bid", palette.SHARE, PowerNorm(0.7, 0, 1), "{x:.0%}"

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pipeline.report.bidding import games
-from pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, Family
-from pipeline.report.source import Source, equal
-from pipeline.report.words import listing, percent
-from pipeline.units import count
-from solvers.matrix.precision import UNIQUE_WIDTH
+from gamesweep.pipeline.report.bidding import games
+from gamesweep.pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, Family
+from gamesweep.pipeline.report.source import Source, equal
+from gamesweep.pipeline.report.words import listing, percent
+from gamesweep.pipeline.units import count
+from gamesweep.solvers.matrix.precision import UNIQUE_WIDTH
 
 TALLY = f"""\
 SELECT count(*) AS games, count(not_unique) AS with_ranges,

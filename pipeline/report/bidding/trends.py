@@ -10,13 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 
-from pipeline.report import marks, palette
-from pipeline.report.bidding import games, grids
-from pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, ORDERINGS, UNITS, Family
-from pipeline.report.chart import Chart, Panel
-from pipeline.report.source import NothingToDraw, Rows, Source
-from pipeline.report.words import left_out
-from pipeline.units import count
+from gamesweep.pipeline.report import marks, palette
+from gamesweep.pipeline.report.bidding import games, grids
+from gamesweep.pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, ORDERINGS, UNITS, Family
+from gamesweep.pipeline.report.chart import Chart, Panel
+from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source
+from gamesweep.pipeline.report.words import left_out
+from gamesweep.pipeline.units import count
 
 _COMPARED = ("objective", "ordering", "cards")
 _ORDERING_COLOURS = dict(

@@ -19,12 +19,12 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pipeline.report import images
-from pipeline.report.chart import draw, draw_into
-from pipeline.report.plot import charts, outlines
-from pipeline.report.plot.options import Plot
-from pipeline.report.source import Source
-from pipeline.store.reader import Reader
+from gamesweep.pipeline.report import images
+from gamesweep.pipeline.report.chart import draw, draw_into
+from gamesweep.pipeline.report.plot import charts, outlines
+from gamesweep.pipeline.report.plot.options import Plot
+from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.store.reader import Reader
 
 File = str | os.PathLike[str] | None
 

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from pipeline.report import grid
-from pipeline.report.chart import verbatim
-from pipeline.report.plot.cells import PlotAxis
-from pipeline.report.plot.colours import in_order
-from pipeline.report.source import Rows
-from pipeline.report.words import shortened
+from gamesweep.pipeline.report import grid
+from gamesweep.pipeline.report.chart import verbatim
+from gamesweep.pipeline.report.plot.cells import PlotAxis
+from gamesweep.pipeline.report.plot.colours import in_order
+from gamesweep.pipeline.report.source import Rows
+from gamesweep.pipeline.report.words import shortened
 
 FEW_LABELS = 25
 

@@ -11,16 +11,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pipeline.plan import RUN_COLUMN
-from pipeline.report.bins import Bins, is_crowded
-from pipeline.report.counting import WEIGHTED
-from pipeline.report.plot import hidden
-from pipeline.report.plot.options import AGGREGATES, LARGEST_NUMBER
-from pipeline.report.plot.selection import NULL, Coordinate, Selection, Survey
-from pipeline.report.source import NothingToDraw, Rows, Source
-from pipeline.report.words import listing
-from pipeline.units import count
-from solvers.errors import InputError
+from gamesweep.pipeline.plan import RUN_COLUMN
+from gamesweep.pipeline.report.bins import Bins, is_crowded
+from gamesweep.pipeline.report.counting import WEIGHTED
+from gamesweep.pipeline.report.plot import hidden
+from gamesweep.pipeline.report.plot.options import AGGREGATES, LARGEST_NUMBER
+from gamesweep.pipeline.report.plot.selection import NULL, Coordinate, Selection, Survey
+from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source
+from gamesweep.pipeline.report.words import listing
+from gamesweep.pipeline.units import count
+from gamesweep.solvers.errors import InputError
 
 MOST_CELLS = 1_600_000
 MOST_DOTS = 70_000

@@ -12,20 +12,20 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from pipeline.report import marks
-from pipeline.report.chart import Chart, Panel
-from pipeline.report.palette import INK
-from pipeline.report.plot import cells, colours
-from pipeline.report.plot.axis import PanelAxis, extent
-from pipeline.report.plot.cells import Cells
-from pipeline.report.plot.expressions import Expression, choose_table
-from pipeline.report.plot.maps import DASHES, MapPanel
-from pipeline.report.plot.options import Plot
-from pipeline.report.plot.selection import MEASURE, Selection
-from pipeline.report.source import Rows, Source
-from pipeline.report.words import listing, number, shortened
-from pipeline.units import count
-from solvers.errors import InputError
+from gamesweep.pipeline.report import marks
+from gamesweep.pipeline.report.chart import Chart, Panel
+from gamesweep.pipeline.report.palette import INK
+from gamesweep.pipeline.report.plot import cells, colours
+from gamesweep.pipeline.report.plot.axis import PanelAxis, extent
+from gamesweep.pipeline.report.plot.cells import Cells
+from gamesweep.pipeline.report.plot.expressions import Expression, choose_table
+from gamesweep.pipeline.report.plot.maps import DASHES, MapPanel
+from gamesweep.pipeline.report.plot.options import Plot
+from gamesweep.pipeline.report.plot.selection import MEASURE, Selection
+from gamesweep.pipeline.report.source import Rows, Source
+from gamesweep.pipeline.report.words import listing, number, shortened
+from gamesweep.pipeline.units import count
+from gamesweep.solvers.errors import InputError
 
 MOST_PANELS = 36
 MOST_LINES = 30

@@ -12,12 +12,12 @@ from matplotlib.colors import LogNorm, Normalize, to_rgba, to_rgba_array
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from pipeline.report import palette
-from pipeline.report.plot.options import Plot
-from pipeline.report.plot.selection import NULL, Selection
-from pipeline.report.words import shortened
-from pipeline.units import count
-from solvers.errors import InputError
+from gamesweep.pipeline.report import palette
+from gamesweep.pipeline.report.plot.options import Plot
+from gamesweep.pipeline.report.plot.selection import NULL, Selection
+from gamesweep.pipeline.report.words import shortened
+from gamesweep.pipeline.units import count
+from gamesweep.solvers.errors import InputError
 
 MOST_KINDS = 20
 FEW_WHOLE_NUMBERS = 6

@@ -8,13 +8,13 @@ from typing import Literal
 
 import duckdb
 
-from pipeline.report import counting
-from pipeline.report.plot.options import Plot
-from pipeline.report.source import NothingToDraw, Source
-from pipeline.report.words import listing
-from pipeline.store.sql import identifier, number_warning, quoting_hint
-from solvers.errors import InputError
-from solvers.numbers import quoted, unknown
+from gamesweep.pipeline.report import counting
+from gamesweep.pipeline.report.plot.options import Plot
+from gamesweep.pipeline.report.source import NothingToDraw, Source
+from gamesweep.pipeline.report.words import listing
+from gamesweep.pipeline.store.sql import identifier, number_warning, quoting_hint
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted, unknown
 
 Kind = Literal["real", "whole", "truth", "text"]
 

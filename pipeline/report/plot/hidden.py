@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial import KDTree
 
-from pipeline.report.plot.expressions import identifier
-from pipeline.report.plot.selection import Selection, Survey
-from pipeline.report.source import Rows, Source, equal
+from gamesweep.pipeline.report.plot.expressions import identifier
+from gamesweep.pipeline.report.plot.selection import Selection, Survey
+from gamesweep.pipeline.report.source import Rows, Source, equal
 
 SAMPLE = 20_000
 FEWEST_NEIGHBOURS = 60

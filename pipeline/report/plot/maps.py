@@ -10,12 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from matplotlib.tri import Triangulation
 
-from pipeline.report import marks, refined, regions
-from pipeline.report.grid import Grid, is_regular
-from pipeline.report.palette import INK
-from pipeline.report.plot.axis import PanelAxis
-from pipeline.report.plot.colours import Colours
-from pipeline.report.source import Rows
+from gamesweep.pipeline.report import marks, refined, regions
+from gamesweep.pipeline.report.grid import Grid, is_regular
+from gamesweep.pipeline.report.palette import INK
+from gamesweep.pipeline.report.plot.axis import PanelAxis
+from gamesweep.pipeline.report.plot.colours import Colours
+from gamesweep.pipeline.report.source import Rows
 
 DASHES = ("solid", "dashed", "dotted", "dashdot")
 """The styles of the contours, from the lowest level up."""

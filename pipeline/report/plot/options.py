@@ -9,8 +9,8 @@ import matplotlib
 import numpy as np
 from matplotlib.colors import Colormap, is_color_like
 
-from solvers.errors import InputError
-from solvers.numbers import named, parse_number, parse_whole, quoted, unknown
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_number, parse_whole, quoted, unknown
 
 AGGREGATES = {"mean": "avg", "min": "min", "max": "max", "sum": "sum"}
 MOST_BINS = 1000

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
 
-from pipeline.report import images
-from pipeline.report.grid import BLANK
-from pipeline.report.plot.maps import Layer, MapPanel
-from pipeline.store.reader import Reader
-from solvers.errors import InputError
+from gamesweep.pipeline.report import images
+from gamesweep.pipeline.report.grid import BLANK
+from gamesweep.pipeline.report.plot.maps import Layer, MapPanel
+from gamesweep.pipeline.store.reader import Reader
+from gamesweep.solvers.errors import InputError
 
 _WRITERS = {".csv": pyarrow.csv.write_csv, ".parquet": pyarrow.parquet.write_table}
 

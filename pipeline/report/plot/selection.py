@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.report.counting import unsettled_notes
-from pipeline.report.plot.expressions import Expression, SqlTable, identifier
-from pipeline.report.plot.options import Limits, Plot
-from pipeline.report.source import NothingToDraw, Source, literal
-from pipeline.report.words import listing
-from pipeline.units import count
-from solvers.errors import InputError
+from gamesweep.pipeline.report.counting import unsettled_notes
+from gamesweep.pipeline.report.plot.expressions import Expression, SqlTable, identifier
+from gamesweep.pipeline.report.plot.options import Limits, Plot
+from gamesweep.pipeline.report.source import NothingToDraw, Source, literal
+from gamesweep.pipeline.report.words import listing
+from gamesweep.pipeline.units import count
+from gamesweep.solvers.errors import InputError
 
 NULL = "null"
 MEASURE = "measure"

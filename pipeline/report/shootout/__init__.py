@@ -1,7 +1,7 @@
 """The shootout's chapter of the report."""
 
-from pipeline.report.chapter import Chapter, Entry
-from pipeline.report.shootout import air, explorer, headlines, maps, shares
+from gamesweep.pipeline.report.chapter import Chapter, Entry
+from gamesweep.pipeline.report.shootout import air, explorer, headlines, maps, shares
 
 CHAPTER = Chapter(
     place=2,

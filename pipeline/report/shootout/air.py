@@ -6,14 +6,14 @@ from typing import Any
 
 from matplotlib.patches import Patch
 
-from pipeline.report import counting, palette
-from pipeline.report.plot import Plot, charts
-from pipeline.report.shootout import fights, slices
-from pipeline.report.source import Source
-from pipeline.report.words import listing, percent
-from pipeline.units import count
-from solvers.numbers import named, parse_whole
-from solvers.shootout.rules import MOST_SEATS
+from gamesweep.pipeline.report import counting, palette
+from gamesweep.pipeline.report.plot import Plot, charts
+from gamesweep.pipeline.report.shootout import fights, slices
+from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.report.words import listing, percent
+from gamesweep.pipeline.units import count
+from gamesweep.solvers.numbers import named, parse_whole
+from gamesweep.solvers.shootout.rules import MOST_SEATS
 
 CLASSES = {
     "gains": (palette.BLUE, "Gains by holding"),

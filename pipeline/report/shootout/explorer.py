@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.points.block import coordinates
-from pipeline.report import counting, packing
-from pipeline.report.shootout import air, fights, layouts
-from pipeline.report.shootout.fights import DEFAULT_RULES, POINTS, Tally
-from pipeline.report.source import Rows, Source, labels_sql
-from pipeline.sweeps.shootout import tables
-from pipeline.units import count
+from gamesweep.pipeline.points.block import coordinates
+from gamesweep.pipeline.report import counting, packing
+from gamesweep.pipeline.report.shootout import air, fights, layouts
+from gamesweep.pipeline.report.shootout.fights import DEFAULT_RULES, POINTS, Tally
+from gamesweep.pipeline.report.source import Rows, Source, labels_sql
+from gamesweep.pipeline.sweeps.shootout import tables
+from gamesweep.pipeline.units import count
 
 MOST_VIEWS = 200
 MOST_SEATS_IN_ALL = 6_000_000

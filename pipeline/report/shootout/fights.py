@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pipeline.plan import RUN_COLUMN
-from pipeline.points.block import coordinates
-from pipeline.report import counting
-from pipeline.report.source import NothingToDraw, Source, equal, one_of
-from pipeline.report.words import listing, number
-from pipeline.units import count
-from solvers.shootout.rules import RULES
+from gamesweep.pipeline.plan import RUN_COLUMN
+from gamesweep.pipeline.points.block import coordinates
+from gamesweep.pipeline.report import counting
+from gamesweep.pipeline.report.source import NothingToDraw, Source, equal, one_of
+from gamesweep.pipeline.report.words import listing, number
+from gamesweep.pipeline.units import count
+from gamesweep.solvers.shootout.rules import RULES
 
 POINTS = "shootout_points"
 DEFAULT_RULES = {name: rule.default for name, rule in RULES.items()}

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from pipeline.report import counting
-from pipeline.report.shootout import fights, shares
-from pipeline.report.shootout.fights import Fights
-from pipeline.report.source import NothingToDraw, Source
-from pipeline.report.words import listing, percent
-from pipeline.units import count
+from gamesweep.pipeline.report import counting
+from gamesweep.pipeline.report.shootout import fights, shares
+from gamesweep.pipeline.report.shootout.fights import Fights
+from gamesweep.pipeline.report.source import NothingToDraw, Source
+from gamesweep.pipeline.report.words import listing, percent
+from gamesweep.pipeline.units import count
 
 
 def headlines(source: Source) -> list[str]:

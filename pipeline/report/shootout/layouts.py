@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.points.block import coordinates
-from pipeline.report import packing
-from pipeline.report.grid import spans
-from pipeline.report.shootout.fights import POINTS, Tally
-from pipeline.report.source import Rows, Source, one_of
+from gamesweep.pipeline.points.block import coordinates
+from gamesweep.pipeline.report import packing
+from gamesweep.pipeline.report.grid import spans
+from gamesweep.pipeline.report.shootout.fights import POINTS, Tally
+from gamesweep.pipeline.report.source import Rows, Source, one_of
 
 MOST_DOTS = 4096
 MOST_GRID_VALUES = 512

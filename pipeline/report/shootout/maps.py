@@ -10,16 +10,16 @@ from functools import partial
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from pipeline.points.block import coordinates
-from pipeline.report.chart import Chart, Panel
-from pipeline.report.palette import DISTINCT, NEITHER, SHARE, UNKNOWN
-from pipeline.report.plot import Plot, charts
-from pipeline.report.plot.maps import MapPanel
-from pipeline.report.shootout import fights, slices
-from pipeline.report.shootout.air import slice_plot
-from pipeline.report.shootout.fights import Fights
-from pipeline.report.source import NothingToDraw, Source, one_of
-from pipeline.units import count
+from gamesweep.pipeline.points.block import coordinates
+from gamesweep.pipeline.report.chart import Chart, Panel
+from gamesweep.pipeline.report.palette import DISTINCT, NEITHER, SHARE, UNKNOWN
+from gamesweep.pipeline.report.plot import Plot, charts
+from gamesweep.pipeline.report.plot.maps import MapPanel
+from gamesweep.pipeline.report.shootout import fights, slices
+from gamesweep.pipeline.report.shootout.air import slice_plot
+from gamesweep.pipeline.report.shootout.fights import Fights
+from gamesweep.pipeline.report.source import NothingToDraw, Source, one_of
+from gamesweep.pipeline.units import count
 
 _COLOURS = DISTINCT[:7]
 _FIXED_COLOURS = {"nobody": "#e9ecef", "some mix": DISTINCT[7], "unsolved": UNKNOWN}

@@ -11,13 +11,13 @@ from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
-from pipeline.report import counting, marks
-from pipeline.report.chart import Chart, Fit, Panel
-from pipeline.report.palette import DISTINCT, SHARE, Scale, ink_on
-from pipeline.report.shootout import fights
-from pipeline.report.shootout.fights import Fights
-from pipeline.report.source import NothingToDraw, Rows, Source, spread
-from pipeline.report.words import shortened
+from gamesweep.pipeline.report import counting, marks
+from gamesweep.pipeline.report.chart import Chart, Fit, Panel
+from gamesweep.pipeline.report.palette import DISTINCT, SHARE, Scale, ink_on
+from gamesweep.pipeline.report.shootout import fights
+from gamesweep.pipeline.report.shootout.fights import Fights
+from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, spread
+from gamesweep.pipeline.report.words import shortened
 
 _MOST_TICKS = 10
 _HOLDING = "A seat holds if it opens with a sure shot into the air, and not if it mixes."

@@ -4,15 +4,15 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pipeline.points.block import coordinates
-from pipeline.report import counting
-from pipeline.report.shootout import fights
-from pipeline.report.shootout.fights import POINTS, Tally
-from pipeline.report.source import NothingToDraw, Source, equal, literal
-from pipeline.report.words import listing, number
-from solvers.errors import InputError
-from solvers.numbers import named, parse_chance, parse_whole, quoted, unknown
-from solvers.shootout.rules import FEWEST_SEATS, MOST_SEATS, RULES
+from gamesweep.pipeline.points.block import coordinates
+from gamesweep.pipeline.report import counting
+from gamesweep.pipeline.report.shootout import fights
+from gamesweep.pipeline.report.shootout.fights import POINTS, Tally
+from gamesweep.pipeline.report.source import NothingToDraw, Source, equal, literal
+from gamesweep.pipeline.report.words import listing, number
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_chance, parse_whole, quoted, unknown
+from gamesweep.solvers.shootout.rules import FEWEST_SEATS, MOST_SEATS, RULES
 
 _ACCURACIES = coordinates(MOST_SEATS)
 

@@ -1,7 +1,7 @@
 """The tournament's chapter of the report."""
 
-from pipeline.report.chapter import Chapter, Entry
-from pipeline.report.tournament import tables
+from gamesweep.pipeline.report.chapter import Chapter, Entry
+from gamesweep.pipeline.report.tournament import tables
 
 _OPTIONS = ("cards", *tables.RULES)
 

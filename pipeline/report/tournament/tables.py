@@ -8,14 +8,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
-from pipeline.report import palette
-from pipeline.report.bidding import games, grids
-from pipeline.report.chart import Chart, Panel, verbatim
-from pipeline.report.source import NothingToDraw, Rows, Source, equal, one_of, spread
-from pipeline.report.words import left_out, listing, number, percent, shortened
-from pipeline.units import count
-from solvers.bidding.strategies.names import BEST_REPLY, OPTIMAL
-from solvers.numbers import parse_whole
+from gamesweep.pipeline.report import palette
+from gamesweep.pipeline.report.bidding import games, grids
+from gamesweep.pipeline.report.chart import Chart, Panel, verbatim
+from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, equal, one_of, spread
+from gamesweep.pipeline.report.words import left_out, listing, number, percent, shortened
+from gamesweep.pipeline.units import count
+from gamesweep.solvers.bidding.strategies.names import BEST_REPLY, OPTIMAL
+from gamesweep.solvers.numbers import parse_whole
 
 RULES = ("objective", "ordering", "ties", "negative", "lead")
 TALLY = "SELECT count(*) AS matches, count(*) FILTER (NOT exact) AS sampled FROM tournament"

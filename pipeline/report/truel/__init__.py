@@ -1,7 +1,7 @@
 """The truel's chapter of the report."""
 
-from pipeline.report.chapter import Chapter, Entry
-from pipeline.report.truel import charts, explorer, headlines, surface
+from gamesweep.pipeline.report.chapter import Chapter, Entry
+from gamesweep.pipeline.report.truel import charts, explorer, headlines, surface
 
 CHAPTER = Chapter(
     place=1,

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from pipeline.report.source import Source
-from pipeline.report.truel.cube import Cube, Slice, rules_held
-from pipeline.report.words import left_out
+from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.report.truel.cube import Cube, Slice, rules_held
+from gamesweep.pipeline.report.words import left_out
 
 COUNTED = "In fixed order the gain is counted from the weakest's turn, and else from the start."
 ONE_EQUILIBRIUM = "Simultaneous fire often has several equilibria, and the reported one is shown."

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.colors import Normalize
 
-from pipeline.report import palette
-from pipeline.report.chart import Chart, Panel
-from pipeline.report.source import NothingToDraw, Rows, Source, equal, one_of
-from pipeline.report.truel import captions, maps
-from pipeline.report.truel.cube import (
+from gamesweep.pipeline.report import palette
+from gamesweep.pipeline.report.chart import Chart, Panel
+from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, equal, one_of
+from gamesweep.pipeline.report.truel import captions, maps
+from gamesweep.pipeline.report.truel.cube import (
     FIRINGS,
     Accuracy,
     Cube,
@@ -19,9 +19,9 @@ from pipeline.report.truel.cube import (
     rules_held,
     turns,
 )
-from pipeline.report.truel.headlines import LIKELIEST, air_under_other_rules
-from solvers.numbers import parse_word
-from solvers.truel.rules import RANKS, Cycle
+from gamesweep.pipeline.report.truel.headlines import LIKELIEST, air_under_other_rules
+from gamesweep.solvers.numbers import parse_word
+from gamesweep.solvers.truel.rules import RANKS, Cycle
 
 Strong = Accuracy | Sequence[Accuracy] | None
 Pieces = dict[tuple[str, Slice], Rows]

@@ -15,13 +15,13 @@ from functools import cached_property
 
 import numpy as np
 
-from pipeline.report.bins import Bins, is_crowded
-from pipeline.report.source import NothingToDraw, Source, equal, literal, one_of, spread
-from pipeline.report.words import listing, number
-from pipeline.units import count
-from solvers.errors import InputError
-from solvers.numbers import parse_chance
-from solvers.truel.rules import RANKS
+from gamesweep.pipeline.report.bins import Bins, is_crowded
+from gamesweep.pipeline.report.source import NothingToDraw, Source, equal, literal, one_of, spread
+from gamesweep.pipeline.report.words import listing, number
+from gamesweep.pipeline.units import count
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import parse_chance
+from gamesweep.solvers.truel.rules import RANKS
 
 Accuracy = float | Fraction | str
 

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import Normalize
 
-from pipeline.report import palette
-from pipeline.report.source import Rows, Source, equal, labels_sql
-from pipeline.report.truel import maps, surface
-from pipeline.report.truel.charts import VERDICTS, WINNERS
-from pipeline.report.truel.cube import FIRINGS, Cube, Slice, find, rules_held, turns
-from pipeline.report.truel.headlines import LIKELIEST, equilibria
-from pipeline.sweeps.truel.tables import TRUEL
+from gamesweep.pipeline.report import palette
+from gamesweep.pipeline.report.source import Rows, Source, equal, labels_sql
+from gamesweep.pipeline.report.truel import maps, surface
+from gamesweep.pipeline.report.truel.charts import VERDICTS, WINNERS
+from gamesweep.pipeline.report.truel.cube import FIRINGS, Cube, Slice, find, rules_held, turns
+from gamesweep.pipeline.report.truel.headlines import LIKELIEST, equilibria
+from gamesweep.pipeline.sweeps.truel.tables import TRUEL
 
 CELLS = 100
 SLICES = 25

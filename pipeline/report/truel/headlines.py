@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from scipy.integrate import quad
 
-from pipeline.report import counting
-from pipeline.report.source import Source
-from pipeline.report.truel.cube import FIRINGS, find, rules_held
-from pipeline.report.words import listing, number, percent
-from pipeline.units import count
-from solvers.truel.frontier import threshold
-from solvers.truel.rules import RANKS
+from gamesweep.pipeline.report import counting
+from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.report.truel.cube import FIRINGS, find, rules_held
+from gamesweep.pipeline.report.words import listing, number, percent
+from gamesweep.pipeline.units import count
+from gamesweep.solvers.truel.frontier import threshold
+from gamesweep.solvers.truel.rules import RANKS
 
 LIKELIEST = """\
 CASE WHEN win1 IS NULL THEN 'none'

@@ -12,14 +12,14 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from pipeline.report import marks, regions
-from pipeline.report.chart import Panel
-from pipeline.report.grid import Grid, spans
-from pipeline.report.palette import INK, RULE, YELLOW, Scale
-from pipeline.report.source import Rows
-from pipeline.report.truel.cube import Cube, Slice
-from pipeline.report.words import number
-from solvers.truel.frontier import threshold
+from gamesweep.pipeline.report import marks, regions
+from gamesweep.pipeline.report.chart import Panel
+from gamesweep.pipeline.report.grid import Grid, spans
+from gamesweep.pipeline.report.palette import INK, RULE, YELLOW, Scale
+from gamesweep.pipeline.report.source import Rows
+from gamesweep.pipeline.report.truel.cube import Cube, Slice
+from gamesweep.pipeline.report.words import number
+from gamesweep.solvers.truel.frontier import threshold
 
 MIDDLE = "Middle shot's accuracy"
 WEAKEST = "Weakest shot's accuracy"

@@ -8,12 +8,12 @@ import numpy as np
 from matplotlib.patches import Patch
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
-from pipeline.report import palette
-from pipeline.report.chart import Chart, Panel
-from pipeline.report.source import NothingToDraw, Rows, Source
-from pipeline.report.truel import maps
-from pipeline.report.truel.cube import rules_held, turns
-from solvers.truel.frontier import STEPS
+from gamesweep.pipeline.report import palette
+from gamesweep.pipeline.report.chart import Chart, Panel
+from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source
+from gamesweep.pipeline.report.truel import maps
+from gamesweep.pipeline.report.truel.cube import rules_held, turns
+from gamesweep.solvers.truel.frontier import STEPS
 
 SQL = f"""\
 SELECT cycle, strong, middle, threshold

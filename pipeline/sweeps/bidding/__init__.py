@@ -1,6 +1,6 @@
 """Sweeps of the bidding game, with one output partition for each set of rules and deck size."""
 
-from pipeline.sweeps.bidding.settings import plan
-from pipeline.sweeps.bidding.tables import TABLES
+from gamesweep.pipeline.sweeps.bidding.settings import plan
+from gamesweep.pipeline.sweeps.bidding.tables import TABLES
 
 __all__ = ["TABLES", "plan"]

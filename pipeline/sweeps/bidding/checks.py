@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Check, Table
-from pipeline.sweeps.bidding import rows as written
-from pipeline.sweeps.bidding import tables
-from solvers.bidding.exact import ExactValues
-from solvers.bidding.game import MOST_EXACT_CARDS
-from solvers.bidding.game.problem import Problem
-from solvers.bidding.game.rules import Position
-from solvers.matrix.precision import MAX_GAP, allowed_gap
+from gamesweep.pipeline.plan import Check, Table
+from gamesweep.pipeline.sweeps.bidding import rows as written
+from gamesweep.pipeline.sweeps.bidding import tables
+from gamesweep.solvers.bidding.exact import ExactValues
+from gamesweep.solvers.bidding.game import MOST_EXACT_CARDS
+from gamesweep.solvers.bidding.game.problem import Problem
+from gamesweep.solvers.bidding.game.rules import Position
+from gamesweep.solvers.matrix.precision import MAX_GAP, allowed_gap
 
 _MOST_SOLVED_AGAIN = {False: 8, True: 120}
 """The most five-card games that `verify` solves again exactly, by whether prizes lie face up.

@@ -19,12 +19,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from pipeline.plan import Estimate, Task, Workspace
-from pipeline.sweeps.bidding.outline import Outline, Share
-from pipeline.sweeps.bidding.output import Output
-from pipeline.sweeps.bidding.tasks import Finish, SplitGame, checkpoint_name, solve_whole
-from solvers.bidding.estimates import cost
-from solvers.bidding.game.problem import Band, Problem
+from gamesweep.pipeline.plan import Estimate, Task, Workspace
+from gamesweep.pipeline.sweeps.bidding.outline import Outline, Share
+from gamesweep.pipeline.sweeps.bidding.output import Output
+from gamesweep.pipeline.sweeps.bidding.tasks import Finish, SplitGame, checkpoint_name, solve_whole
+from gamesweep.solvers.bidding.estimates import cost
+from gamesweep.solvers.bidding.game.problem import Band, Problem
 
 ONE_TASK_STEPS = 1.5e8
 CHECKPOINT_STEPS = 6e10

@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from pipeline.plan import Check, Estimate, Partition, Table, Task, Workspace
-from pipeline.sweeps.bidding import graph, tables
-from pipeline.sweeps.bidding.partition import BiddingPartition
-from pipeline.sweeps.bidding.tasks import Rows, checkpoint_name, patterns_name
-from solvers.bidding.game.problem import Prizes, Problem
+from gamesweep.pipeline.plan import Check, Estimate, Partition, Table, Task, Workspace
+from gamesweep.pipeline.sweeps.bidding import graph, tables
+from gamesweep.pipeline.sweeps.bidding.partition import BiddingPartition
+from gamesweep.pipeline.sweeps.bidding.tasks import Rows, checkpoint_name, patterns_name
+from gamesweep.solvers.bidding.game.problem import Prizes, Problem
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from solvers.bidding.compiled import Tablebase, Values
+    from gamesweep.solvers.bidding.compiled import Tablebase, Values
 
 Load = Callable[[str], "np.ndarray"]
 
@@ -82,18 +82,18 @@ class KeptPartition:
         return graph.stages(self.game.problem(0), workspace, finish, self.game.output, keep=True)
 
     def check(self, part: int, rows: Mapping[str, pa.Table]) -> Iterator[Check]:
-        from pipeline.sweeps.bidding.kept_checks import check_rows
+        from gamesweep.pipeline.sweeps.bidding.kept_checks import check_rows
 
         return check_rows(self.game.problem(0), rows[tables.KEPT.name])
 
     def check_kept(self, load: Load) -> Iterator[Check]:
-        from pipeline.sweeps.bidding.kept_checks import check_values
+        from gamesweep.pipeline.sweeps.bidding.kept_checks import check_values
 
         return check_values(open_tablebase(self.game.problem(0), load))
 
 
 def open_tablebase(problem: Problem, load: Load, in_memory: bool = False) -> Tablebase:
-    from solvers.bidding import compiled
+    from gamesweep.solvers.bidding import compiled
 
     layers = range(problem.cards + 1)
     if not in_memory:
@@ -113,8 +113,8 @@ def _read(load: Load, name: Callable[[Any], str], key: Prizes | int) -> np.ndarr
 
 
 def _publish(ranges: bool, workspace: Workspace, values: Values, *later: Rows) -> None:
-    from pipeline.sweeps.bidding.rows import rows_of
-    from solvers.bidding import compiled
+    from gamesweep.pipeline.sweeps.bidding.rows import rows_of
+    from gamesweep.solvers.bidding import compiled
 
     rows = rows_of(values, ranges, *later)
     kept = rows[tables.GAMES.name]

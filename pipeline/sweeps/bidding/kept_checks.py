@@ -10,15 +10,15 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Check
-from pipeline.sweeps.bidding import rows as written
-from pipeline.sweeps.bidding.checks import check_errors, check_labels
-from pipeline.sweeps.bidding.tables import KEPT
-from solvers.bidding.compiled import Tablebase
-from solvers.bidding.exact import ExactValues
-from solvers.bidding.game.problem import Problem
-from solvers.bidding.game.rules import Position
-from solvers.matrix.certified import solve_many
+from gamesweep.pipeline.plan import Check
+from gamesweep.pipeline.sweeps.bidding import rows as written
+from gamesweep.pipeline.sweeps.bidding.checks import check_errors, check_labels
+from gamesweep.pipeline.sweeps.bidding.tables import KEPT
+from gamesweep.solvers.bidding.compiled import Tablebase
+from gamesweep.solvers.bidding.exact import ExactValues
+from gamesweep.solvers.bidding.game.problem import Problem
+from gamesweep.solvers.bidding.game.rules import Position
+from gamesweep.solvers.matrix.certified import solve_many
 
 _GAMES = 20
 _MOST_EXACT_CARDS = 3

@@ -7,8 +7,8 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from solvers.bidding.estimates import cost
-from solvers.bidding.game.problem import WHOLE, Band, Prizes, Problem
+from gamesweep.solvers.bidding.estimates import cost
+from gamesweep.solvers.bidding.game.problem import WHOLE, Band, Prizes, Problem
 
 _SHORTEST_TASK, _LONGEST_TASK = 2e8, 6e9
 """The least and most work to aim for in one task, in the units of `cost.LayerCost.steps`."""

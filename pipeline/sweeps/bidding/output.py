@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from solvers.bidding.estimates import rates
-from solvers.bidding.estimates.reach import count_positions
-from solvers.bidding.game.problem import Problem
-from solvers.bidding.game.rules import Objective, Ties
+from gamesweep.solvers.bidding.estimates import rates
+from gamesweep.solvers.bidding.estimates.reach import count_positions
+from gamesweep.solvers.bidding.game.problem import Problem
+from gamesweep.solvers.bidding.game.rules import Objective, Ties
 
 
 class Output(NamedTuple):

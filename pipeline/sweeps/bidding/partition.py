@@ -13,19 +13,19 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from pipeline.plan import Check, Estimate, Table, Task, Workspace
-from pipeline.sweeps.bidding import graph, tables
-from pipeline.sweeps.bidding.output import Output, output_of
-from pipeline.sweeps.bidding.parts import free_prizes
-from pipeline.sweeps.bidding.tasks import Rows
-from solvers.bidding.estimates import cost
-from solvers.bidding.game.inputs import Ordering, spell_cards, suit
-from solvers.bidding.game.orders import all_orders, count_orders, nth_order
-from solvers.bidding.game.problem import Prizes, Problem
-from solvers.bidding.game.rules import Rules, without
+from gamesweep.pipeline.plan import Check, Estimate, Table, Task, Workspace
+from gamesweep.pipeline.sweeps.bidding import graph, tables
+from gamesweep.pipeline.sweeps.bidding.output import Output, output_of
+from gamesweep.pipeline.sweeps.bidding.parts import free_prizes
+from gamesweep.pipeline.sweeps.bidding.tasks import Rows
+from gamesweep.solvers.bidding.estimates import cost
+from gamesweep.solvers.bidding.game.inputs import Ordering, spell_cards, suit
+from gamesweep.solvers.bidding.game.orders import all_orders, count_orders, nth_order
+from gamesweep.solvers.bidding.game.problem import Prizes, Problem
+from gamesweep.solvers.bidding.game.rules import Rules, without
 
 if TYPE_CHECKING:
-    from solvers.bidding.compiled import Values
+    from gamesweep.solvers.bidding.compiled import Values
 
 LISTED = "listed"
 _IN_SINGLES = 0.1
@@ -151,7 +151,7 @@ class BiddingPartition:
         return graph.stages(self.problem(part), workspace, finish, self.output)
 
     def check(self, part: int, rows: Mapping[str, pa.Table]) -> Iterator[Check]:
-        from pipeline.sweeps.bidding.checks import check
+        from gamesweep.pipeline.sweeps.bidding.checks import check
 
         return check(self.problem(part), self.ranges, rows)
 
@@ -189,8 +189,8 @@ class BiddingPartition:
 @functools.cache
 def _warm_up(tolerance: float | None) -> None:
     """Load the compiled code for one float precision, by solving a two-card bidding game."""
-    from pipeline.sweeps.bidding.rows import rows_of
-    from solvers.bidding import compiled
+    from gamesweep.pipeline.sweeps.bidding.rows import rows_of
+    from gamesweep.solvers.bidding import compiled
 
     rows_of(
         compiled.solve(Problem(Rules(), suit(2), suit(2), (suit(2),), tolerance=tolerance)),
@@ -199,13 +199,13 @@ def _warm_up(tolerance: float | None) -> None:
 
 
 def _solve_and_publish(partition: BiddingPartition, part: int, workspace: Workspace) -> None:
-    from solvers.bidding import compiled
+    from gamesweep.solvers.bidding import compiled
 
     _publish(partition.ranges, workspace, compiled.solve(partition.problem(part)))
 
 
 def _publish(ranges: bool, workspace: Workspace, values: Values, *later: Rows) -> None:
     """Write solved bidding games as tables. The import is late so planning does not load Numba."""
-    from pipeline.sweeps.bidding.rows import rows_of
+    from gamesweep.pipeline.sweeps.bidding.rows import rows_of
 
     workspace.publish(rows_of(values, ranges, *later))

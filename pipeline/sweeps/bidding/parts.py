@@ -5,8 +5,8 @@ Released folders were split by this rule, so it must never change or depend on t
 
 import math
 
-from solvers.bidding.game.problem import Problem
-from solvers.bidding.game.rules import Objective
+from gamesweep.solvers.bidding.game.problem import Problem
+from gamesweep.solvers.bidding.game.rules import Objective
 
 _MOST_FREE_PRIZES = {Objective.POINTS: 8, Objective.WIN: 7}
 _MOST_ROWS_IN_A_PART = 4_000_000

@@ -12,16 +12,16 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from pipeline.points.columns import numbers, words
-from pipeline.sweeps.bidding import tables
-from solvers.bidding.compiled import Values
-from solvers.bidding.estimates.reach import next_positions
-from solvers.bidding.game.inputs import spell_cards
-from solvers.bidding.game.problem import Prizes, Problem
-from solvers.bidding.game.rules import Position
-from solvers.matrix.certified import solve_many
-from solvers.matrix.kernel import Certified
-from solvers.matrix.ranges import probability_ranges
+from gamesweep.pipeline.points.columns import numbers, words
+from gamesweep.pipeline.sweeps.bidding import tables
+from gamesweep.solvers.bidding.compiled import Values
+from gamesweep.solvers.bidding.estimates.reach import next_positions
+from gamesweep.solvers.bidding.game.inputs import spell_cards
+from gamesweep.solvers.bidding.game.problem import Prizes, Problem
+from gamesweep.solvers.bidding.game.rules import Position
+from gamesweep.solvers.matrix.certified import solve_many
+from gamesweep.solvers.matrix.kernel import Certified
+from gamesweep.solvers.matrix.ranges import probability_ranges
 
 Columns = dict[str, np.ndarray | pa.Array]
 

@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
 
-from pipeline.config.axes import Axis, items, whole_axis, word_axis
-from pipeline.config.sections import Section, Switch, read_by
-from pipeline.sweeps.bidding.keeping import KeptPartition
-from pipeline.sweeps.bidding.partition import LISTED, BiddingPartition
-from solvers.bidding.game.budget import check_tolerance
-from solvers.bidding.game.inputs import (
+from gamesweep.pipeline.config.axes import Axis, items, whole_axis, word_axis
+from gamesweep.pipeline.config.sections import Section, Switch, read_by
+from gamesweep.pipeline.sweeps.bidding.keeping import KeptPartition
+from gamesweep.pipeline.sweeps.bidding.partition import LISTED, BiddingPartition
+from gamesweep.solvers.bidding.game.budget import check_tolerance
+from gamesweep.solvers.bidding.game.inputs import (
     FACES,
     MOST_CARDS,
     MOST_POINTS,
@@ -21,10 +21,10 @@ from solvers.bidding.game.inputs import (
     spell_cards,
     suit,
 )
-from solvers.bidding.game.problem import Prizes
-from solvers.bidding.game.rules import Negative, Objective, Rules, Ties
-from solvers.errors import InputError
-from solvers.numbers import named, parse_whole, parse_word
+from gamesweep.solvers.bidding.game.problem import Prizes
+from gamesweep.solvers.bidding.game.rules import Negative, Objective, Rules, Ties
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_whole, parse_word
 
 MOST_LEADS = 10_000
 

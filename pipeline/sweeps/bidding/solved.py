@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pipeline.plan import Games
-from pipeline.store.kept import KeptArrays
-from pipeline.store.receipts import PartitionStatus
-from pipeline.store.snapshot import Snapshot
-from pipeline.sweeps.bidding import tables
-from pipeline.sweeps.bidding.keeping import KeptPartition, open_tablebase
-from solvers.bidding import OptimalPolicy, Position
-from solvers.bidding.game import Game
-from solvers.bidding.game.inputs import (
+from gamesweep.pipeline.plan import Games
+from gamesweep.pipeline.store.kept import KeptArrays
+from gamesweep.pipeline.store.receipts import PartitionStatus
+from gamesweep.pipeline.store.snapshot import Snapshot
+from gamesweep.pipeline.sweeps.bidding import tables
+from gamesweep.pipeline.sweeps.bidding.keeping import KeptPartition, open_tablebase
+from gamesweep.solvers.bidding import OptimalPolicy, Position
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.game.inputs import (
     Ordering,
     is_order,
     parse_cards,
@@ -21,9 +21,9 @@ from solvers.bidding.game.inputs import (
     spell_cards,
     suit,
 )
-from solvers.bidding.game.rules import Negative, Objective, Ties
-from solvers.errors import InputError
-from solvers.numbers import named, parse_switch, parse_whole, parse_word, unknown
+from gamesweep.solvers.bidding.game.rules import Negative, Objective, Ties
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_switch, parse_whole, parse_word, unknown
 
 _SHOWN = 8
 

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pipeline.functions.loading import load_function
-from pipeline.plan import Games
-from pipeline.store.locations import locate
-from pipeline.store.snapshot import Snapshot
-from pipeline.sweeps.bidding.solved import KeptGame, choose
-from solvers.bidding.game import Game
-from solvers.bidding.game.inputs import Ordering
-from solvers.bidding.strategies.names import NAMES, find_name
-from solvers.errors import InputError
-from solvers.numbers import unknown
+from gamesweep.pipeline.functions.loading import load_function
+from gamesweep.pipeline.plan import Games
+from gamesweep.pipeline.store.locations import locate
+from gamesweep.pipeline.store.snapshot import Snapshot
+from gamesweep.pipeline.sweeps.bidding.solved import KeptGame, choose
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.game.inputs import Ordering
+from gamesweep.solvers.bidding.strategies.names import NAMES, find_name
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import unknown
 
 
 def read_strategy(text: str, start: Path = Path()) -> Any:
@@ -37,7 +37,7 @@ def read_strategy(text: str, start: Path = Path()) -> Any:
 
 def choose_kept(snapshot: Snapshot, cards: object, rules: dict[str, Any]) -> KeptGame:
     """Find a run's saved game with the given rules, or else one that differs only in objective."""
-    games = Games("pipeline.sweeps")
+    games = Games("gamesweep.pipeline.sweeps")
     try:
         return choose([snapshot], games, cards, **rules)
     except InputError:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from pipeline.plan import Table, column
+from gamesweep.pipeline.plan import Table, column
 
 _KEYS = pa.schema(
     [

@@ -5,15 +5,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from pipeline.errors import CheckpointError
-from pipeline.plan import Checkpoints, Workspace
-from pipeline.sweeps.bidding.outline import Share
-from solvers.bidding.game.problem import WHOLE, Band, Prizes, Problem
+from gamesweep.pipeline.errors import CheckpointError
+from gamesweep.pipeline.plan import Checkpoints, Workspace
+from gamesweep.pipeline.sweeps.bidding.outline import Share
+from gamesweep.solvers.bidding.game.problem import WHOLE, Band, Prizes, Problem
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from solvers.bidding.compiled import Layer, SolvedSet
+    from gamesweep.solvers.bidding.compiled import Layer, SolvedSet
 
 Pieces = Mapping[tuple[Prizes, Band], "SolvedSet"]
 """The values that a task returns to Dask, by the prizes left and the slice of table rows."""
@@ -37,7 +37,7 @@ def patterns_name(left: int) -> str:
 
 
 def solve_whole(problem: Problem, finish: Finish, workspace: Workspace) -> None:
-    from solvers.bidding import compiled
+    from gamesweep.solvers.bidding import compiled
 
     finish(workspace, compiled.solve(problem))
 
@@ -56,13 +56,13 @@ class SplitGame:
         return workspace.kept if self.keeps else workspace.checkpoints
 
     def save_patterns(self, workspace: Workspace) -> None:
-        from solvers.bidding import compiled
+        from gamesweep.solvers.bidding import compiled
 
         for left in range(self.problem.cards + 1):
             workspace.kept.save(patterns_name(left), compiled.list_patterns(self.problem, left))
 
     def solve(self, share: Share, workspace: Workspace, *given: Pieces) -> Pieces | None:
-        from solvers.bidding import compiled
+        from gamesweep.solvers.bidding import compiled
 
         problem, left = self.problem, len(share.sets[0])
         if left == min(self.bands):
@@ -87,14 +87,14 @@ class SplitGame:
 
     def finish(self, finish: Finish, workspace: Workspace, *given: Pieces) -> None:
         """Solve the game's first rounds, which are cheap, and pass the values to `finish`."""
-        from solvers.bidding import compiled
+        from gamesweep.solvers.bidding import compiled
 
         below = self._read(self.problem.prize_sets(max(self.bands)), workspace, given)
         finish(workspace, compiled.solve(self.problem, below))
 
     def build_pages(self, band: Band, workspace: Workspace) -> Rows:
-        from pipeline.sweeps.bidding import rows
-        from solvers.bidding import compiled
+        from gamesweep.pipeline.sweeps.bidding import rows
+        from gamesweep.solvers.bidding import compiled
 
         pages = rows.pages_of(self.problem)
         pages = pages[band.of(len(pages))]
@@ -104,7 +104,7 @@ class SplitGame:
         return rows.later_rows(compiled.Values(self.problem, self._read([*sets], workspace)), pages)
 
     def finish_pages(self, finish: Finish, workspace: Workspace, *later: Rows) -> None:
-        from solvers.bidding import compiled
+        from gamesweep.solvers.bidding import compiled
 
         decks = self.problem.decks
         top = self._read([*decks, *self.problem.sets_needed(decks)], workspace)
@@ -114,7 +114,7 @@ class SplitGame:
         self, sets: Sequence[Prizes], workspace: Workspace, given: Sequence[Pieces] = ()
     ) -> "Layer":
         """Return the values for each set of prizes, from `given` task results or checkpoints."""
-        from solvers.bidding import compiled
+        from gamesweep.solvers.bidding import compiled
 
         held = {key: piece for pieces in given for key, piece in pieces.items()}
 
@@ -130,7 +130,7 @@ class SplitGame:
         return [Band(number, self.bands[len(prizes)]) for number in range(self.bands[len(prizes)])]
 
     def _load(self, prizes: Prizes, band: Band, workspace: Workspace) -> "SolvedSet":
-        from solvers.bidding import compiled
+        from gamesweep.solvers.bidding import compiled
 
         about = compiled.describe(self.problem, prizes)
         return compiled.unpack(self.arrays(workspace).load(checkpoint_name(prizes, band), about))

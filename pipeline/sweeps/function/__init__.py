@@ -6,20 +6,20 @@ from typing import Annotated, Any
 
 import pyarrow as pa
 
-from pipeline.config.axes import items
-from pipeline.config.sections import Section, Switch, read_by
-from pipeline.functions.evaluation import Calling
-from pipeline.functions.loading import load_function
-from pipeline.functions.partition import FunctionPartition
-from pipeline.functions.planning import Options, plan_function
-from pipeline.functions.refined import refined_function
-from pipeline.merging import DESIGNS
-from pipeline.plan import Attachment, Partition, Table
-from pipeline.points import read_design
-from pipeline.sweeps.function.games import GameFunction
-from solvers.errors import InputError
-from solvers.numbers import named, parse_whole, parse_word, quoted
-from solvers.stochastic.game import is_game_class
+from gamesweep.pipeline.config.axes import items
+from gamesweep.pipeline.config.sections import Section, Switch, read_by
+from gamesweep.pipeline.functions.evaluation import Calling
+from gamesweep.pipeline.functions.loading import load_function
+from gamesweep.pipeline.functions.partition import FunctionPartition
+from gamesweep.pipeline.functions.planning import Options, plan_function
+from gamesweep.pipeline.functions.refined import refined_function
+from gamesweep.pipeline.merging import DESIGNS
+from gamesweep.pipeline.plan import Attachment, Partition, Table
+from gamesweep.pipeline.points import read_design
+from gamesweep.pipeline.sweeps.function.games import GameFunction
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_whole, parse_word, quoted
+from gamesweep.solvers.stochastic.game import is_game_class
 
 SECTION = "function"
 RESULTS = Table(

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 import pyarrow as pa
 
-from solvers import stochastic
+from gamesweep.solvers import stochastic
 
 
 class GameFunction:

@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pipeline.plan import Partition
-from pipeline.points.refinement import refined_game
-from pipeline.sweeps.shootout.partition import ShootoutPartition
-from pipeline.sweeps.shootout.seatings import Seatings
-from pipeline.sweeps.shootout.settings import Settings
-from pipeline.sweeps.shootout.tables import POINTS, SEATS
-from pipeline.sweeps.shootout.view import view_of_part, views
-from solvers.numbers import named
+from gamesweep.pipeline.plan import Partition
+from gamesweep.pipeline.points.refinement import refined_game
+from gamesweep.pipeline.sweeps.shootout.partition import ShootoutPartition
+from gamesweep.pipeline.sweeps.shootout.seatings import Seatings
+from gamesweep.pipeline.sweeps.shootout.settings import Settings
+from gamesweep.pipeline.sweeps.shootout.tables import POINTS, SEATS
+from gamesweep.pipeline.sweeps.shootout.view import view_of_part, views
+from gamesweep.solvers.numbers import named
 
 __all__ = ["TABLES", "plan", "views"]
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Check, Table
-from pipeline.points import Block
-from pipeline.points.checks import holds, row_of, sample_of
-from pipeline.sweeps.shootout.tables import ACCURACIES, POINTS, SEATS
-from solvers.shootout import Solution, api, counts
-from solvers.shootout.exact import rounded
-from solvers.shootout.rules import AIR, MOST_REGRET, Behaviour, Firing, Rules, Status
+from gamesweep.pipeline.plan import Check, Table
+from gamesweep.pipeline.points import Block
+from gamesweep.pipeline.points.checks import holds, row_of, sample_of
+from gamesweep.pipeline.sweeps.shootout.tables import ACCURACIES, POINTS, SEATS
+from gamesweep.solvers.shootout import Solution, api, counts
+from gamesweep.solvers.shootout.exact import rounded
+from gamesweep.solvers.shootout.rules import AIR, MOST_REGRET, Behaviour, Firing, Rules, Status
 
 _TOLERANCE = 1e-9
 _FRACTION_STEPS_PER_PART, _KERNEL_STEPS_PER_PART = 100_000, 2**26

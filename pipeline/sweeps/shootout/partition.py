@@ -7,15 +7,15 @@ from typing import Any, ClassVar
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Check, Estimate, Table
-from pipeline.points import Block, PointsPartition, Sample
-from pipeline.sweeps.shootout import checks
-from pipeline.sweeps.shootout.rows import rows_of
-from pipeline.sweeps.shootout.seatings import Seatings
-from pipeline.sweeps.shootout.tables import POINTS, SEATS
-from solvers.shootout import cost, counts
-from solvers.shootout.inputs import read_rules, spell_rules
-from solvers.shootout.rules import Firing, Rules
+from gamesweep.pipeline.plan import Check, Estimate, Table
+from gamesweep.pipeline.points import Block, PointsPartition, Sample
+from gamesweep.pipeline.sweeps.shootout import checks
+from gamesweep.pipeline.sweeps.shootout.rows import rows_of
+from gamesweep.pipeline.sweeps.shootout.seatings import Seatings
+from gamesweep.pipeline.sweeps.shootout.tables import POINTS, SEATS
+from gamesweep.solvers.shootout import cost, counts
+from gamesweep.solvers.shootout.inputs import read_rules, spell_rules
+from gamesweep.solvers.shootout.rules import Firing, Rules
 
 _STEPS_PER_PART = 2**27
 _ROWS_PER_PART = 2**19

@@ -3,14 +3,14 @@
 import numpy as np
 import pyarrow as pa
 
-from pipeline.points import Block
-from pipeline.points.columns import bits, numbers, truths, words
-from pipeline.sweeps.shootout.tables import ACCURACIES, POINTS, SEATS
-from solvers.shootout.rules import Rules, Status
+from gamesweep.pipeline.points import Block
+from gamesweep.pipeline.points.columns import bits, numbers, truths, words
+from gamesweep.pipeline.sweeps.shootout.tables import ACCURACIES, POINTS, SEATS
+from gamesweep.solvers.shootout.rules import Rules, Status
 
 
 def rows_of(block: Block, rules: Rules) -> dict[str, pa.Table]:
-    from solvers.shootout import batch, compiled
+    from gamesweep.solvers.shootout import batch, compiled
 
     answers = batch.solve_points(block, rules)
     status = compiled.statuses(answers)

@@ -10,12 +10,12 @@ from typing import Self
 
 import numpy as np
 
-from pipeline.config.axes import Axis
-from pipeline.points import Block, Design, Grid, Sample
-from solvers.errors import InputError
-from solvers.numbers import parse_whole, parse_word, quoted
-from solvers.shootout.parsing import is_word
-from solvers.shootout.rules import ranks
+from gamesweep.pipeline.config.axes import Axis
+from gamesweep.pipeline.points import Block, Design, Grid, Sample
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import parse_whole, parse_word, quoted
+from gamesweep.solvers.shootout.parsing import is_word
+from gamesweep.solvers.shootout.rules import ranks
 
 _PROBES = 200
 

@@ -12,14 +12,14 @@ from typing import Annotated, Any
 
 from pydantic import create_model
 
-from pipeline.config.axes import Axis, items, number_axis, whole_axis
-from pipeline.config.sections import read_by
-from pipeline.points import Design, PointsSection
-from solvers.errors import InputError
-from solvers.numbers import quoted
-from solvers.shootout.inputs import ConflictingRules, read_rules, spell_rules
-from solvers.shootout.parsing import Rule, is_word, listed
-from solvers.shootout.rules import FEWEST_SEATS, MOST_SEATS, RULES, Rules
+from gamesweep.pipeline.config.axes import Axis, items, number_axis, whole_axis
+from gamesweep.pipeline.config.sections import read_by
+from gamesweep.pipeline.points import Design, PointsSection
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted
+from gamesweep.solvers.shootout.inputs import ConflictingRules, read_rules, spell_rules
+from gamesweep.solvers.shootout.parsing import Rule, is_word, listed
+from gamesweep.solvers.shootout.rules import FEWEST_SEATS, MOST_SEATS, RULES, Rules
 
 _MOST_RULES = 10_000
 _LONGEST_KEY = 150

@@ -2,9 +2,9 @@
 
 import pyarrow as pa
 
-from pipeline.plan import Table, column
-from pipeline.points.block import coordinates
-from solvers.shootout.rules import ADDED, MOST_SEATS, RULES
+from gamesweep.pipeline.plan import Table, column
+from gamesweep.pipeline.points.block import coordinates
+from gamesweep.solvers.shootout.rules import ADDED, MOST_SEATS, RULES
 
 _FLOAT, _TEXT, _SMALL = pa.float64(), pa.string(), pa.int8()
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from pipeline.plan import Keys, Table, View, column
-from pipeline.store.sql import identifier
-from pipeline.sweeps.shootout.tables import ACCURACIES, POINTS, SEATS
+from gamesweep.pipeline.plan import Keys, Table, View, column
+from gamesweep.pipeline.store.sql import identifier
+from gamesweep.pipeline.sweeps.shootout.tables import ACCURACIES, POINTS, SEATS
 
 NAME = "shootout"
 

@@ -1,6 +1,6 @@
 """The `[tournament]` section: a sweep of the function that plays one bidding match."""
 
-from pipeline.sweeps.tournament.settings import TOURNAMENT, plan
+from gamesweep.pipeline.sweeps.tournament.settings import TOURNAMENT, plan
 
 TABLES = (TOURNAMENT,)
 

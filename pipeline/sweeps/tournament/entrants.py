@@ -6,16 +6,16 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pipeline.config.values import WithFolder
-from pipeline.functions.identity import function_identity
-from pipeline.store.snapshot import Snapshot
-from pipeline.sweeps.bidding.strategies import kept_for, read_strategy
-from solvers.bidding import Match, match
-from solvers.bidding.game import Game, read_game
-from solvers.bidding.strategies.names import OPTIMAL
-from solvers.errors import InputError
-from solvers.identity import digest
-from solvers.numbers import quoted
+from gamesweep.pipeline.config.values import WithFolder
+from gamesweep.pipeline.functions.identity import function_identity
+from gamesweep.pipeline.store.snapshot import Snapshot
+from gamesweep.pipeline.sweeps.bidding.strategies import kept_for, read_strategy
+from gamesweep.solvers.bidding import Match, match
+from gamesweep.solvers.bidding.game import Game, read_game
+from gamesweep.solvers.bidding.strategies.names import OPTIMAL
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.identity import digest
+from gamesweep.solvers.numbers import quoted
 
 BUILT_IN = "built in"
 """The version recorded for a built-in strategy that the user has not given another label."""
@@ -90,7 +90,7 @@ class PlayPair:
         prizes: str,
         lead: int,
     ) -> dict[str, Any]:
-        from solvers.bidding.strategies.from_openspiel import is_openspiel_policy
+        from gamesweep.solvers.bidding.strategies.from_openspiel import is_openspiel_policy
 
         game = read_game(
             prizes=list(map(int, prizes.split(","))),
@@ -119,7 +119,7 @@ def _opened(text: str, game: Game) -> Any:
 
     It is cached, so that consecutive matches do that only once.
     """
-    from solvers.bidding.strategies.adapting import solve_for_play
+    from gamesweep.solvers.bidding.strategies.adapting import solve_for_play
 
     strategy = read_strategy(text)
     if isinstance(strategy, Snapshot):

@@ -8,19 +8,24 @@ from typing import Annotated, Any
 
 import pyarrow as pa
 
-from pipeline.config.axes import Axis, whole_axis, word_axis
-from pipeline.config.sections import Section, read_by
-from pipeline.functions.evaluation import Calling
-from pipeline.functions.partition import FunctionPartition
-from pipeline.functions.planning import Options, plan_function
-from pipeline.merging import DESIGNS
-from pipeline.plan import Attachment, Table
-from pipeline.points import read_design
-from pipeline.store.snapshot import Snapshot
-from pipeline.sweeps.tournament.entrants import BUILT_IN, PlayPair, read_entrants, versions_of
-from solvers.bidding.estimates import limits
-from solvers.bidding.game import Game, read_game
-from solvers.bidding.game.inputs import (
+from gamesweep.pipeline.config.axes import Axis, whole_axis, word_axis
+from gamesweep.pipeline.config.sections import Section, read_by
+from gamesweep.pipeline.functions.evaluation import Calling
+from gamesweep.pipeline.functions.partition import FunctionPartition
+from gamesweep.pipeline.functions.planning import Options, plan_function
+from gamesweep.pipeline.merging import DESIGNS
+from gamesweep.pipeline.plan import Attachment, Table
+from gamesweep.pipeline.points import read_design
+from gamesweep.pipeline.store.snapshot import Snapshot
+from gamesweep.pipeline.sweeps.tournament.entrants import (
+    BUILT_IN,
+    PlayPair,
+    read_entrants,
+    versions_of,
+)
+from gamesweep.solvers.bidding.estimates import limits
+from gamesweep.solvers.bidding.game import Game, read_game
+from gamesweep.solvers.bidding.game.inputs import (
     MOST_CARDS,
     MOST_POINTS,
     Ordering,
@@ -28,12 +33,12 @@ from solvers.bidding.game.inputs import (
     parse_tolerance,
     spell_cards,
 )
-from solvers.bidding.game.problem import Prizes
-from solvers.bidding.game.rules import Negative, Objective, Ties
-from solvers.bidding.strategies.measures import FEWEST_GAMES, MOST_GAMES
-from solvers.bidding.strategies.names import BEST_REPLY, OPTIMAL
-from solvers.errors import InputError, TooLargeError
-from solvers.numbers import named, parse_whole
+from gamesweep.solvers.bidding.game.problem import Prizes
+from gamesweep.solvers.bidding.game.rules import Negative, Objective, Ties
+from gamesweep.solvers.bidding.strategies.measures import FEWEST_GAMES, MOST_GAMES
+from gamesweep.solvers.bidding.strategies.names import BEST_REPLY, OPTIMAL
+from gamesweep.solvers.errors import InputError, TooLargeError
+from gamesweep.solvers.numbers import named, parse_whole
 
 SECTION = "tournament"
 TOURNAMENT = Table(

@@ -3,22 +3,22 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
-from pipeline.config.axes import items, word_axis
-from pipeline.config.sections import Switch, read_by
-from pipeline.plan import Partition
-from pipeline.points import PointsSection
-from pipeline.points.refinement import refined_game
-from pipeline.sweeps.truel.frontier import FrontierPartition
-from pipeline.sweeps.truel.lineups import occurs
-from pipeline.sweeps.truel.partitions import (
+from gamesweep.pipeline.config.axes import items, word_axis
+from gamesweep.pipeline.config.sections import Switch, read_by
+from gamesweep.pipeline.plan import Partition
+from gamesweep.pipeline.points import PointsSection
+from gamesweep.pipeline.points.refinement import refined_game
+from gamesweep.pipeline.sweeps.truel.frontier import FrontierPartition
+from gamesweep.pipeline.sweeps.truel.lineups import occurs
+from gamesweep.pipeline.sweeps.truel.partitions import (
     EquilibriaPartition,
     TruelPartition,
     UnfilteredTruelPartition,
 )
-from pipeline.sweeps.truel.rows import with_keys
-from pipeline.sweeps.truel.tables import EQUILIBRIA, FRONTIER, TRUEL
-from solvers.errors import InputError
-from solvers.truel.rules import SEATS, Air, Firing, Lineup, Rules, parse_firing
+from gamesweep.pipeline.sweeps.truel.rows import with_keys
+from gamesweep.pipeline.sweeps.truel.tables import EQUILIBRIA, FRONTIER, TRUEL
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.truel.rules import SEATS, Air, Firing, Lineup, Rules, parse_firing
 
 __all__ = ["TABLES", "plan"]
 

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Check, Table
-from pipeline.points import Block
-from pipeline.points.checks import holds, row_of, sample_of
-from pipeline.sweeps.truel.tables import EQUILIBRIA, FRONTIER, TRUEL
-from solvers.truel.exact import Truel
-from solvers.truel.frontier import STEPS, threshold
-from solvers.truel.rules import AIR, SEATS, Air, Firing, Rules, Verdict
-from solvers.truel.tolerances import TOLERANCE
+from gamesweep.pipeline.plan import Check, Table
+from gamesweep.pipeline.points import Block
+from gamesweep.pipeline.points.checks import holds, row_of, sample_of
+from gamesweep.pipeline.sweeps.truel.tables import EQUILIBRIA, FRONTIER, TRUEL
+from gamesweep.solvers.truel.exact import Truel
+from gamesweep.solvers.truel.frontier import STEPS, threshold
+from gamesweep.solvers.truel.rules import AIR, SEATS, Air, Firing, Rules, Verdict
+from gamesweep.solvers.truel.tolerances import TOLERANCE
 
 _ON_THE_GRID = "the points are the config's"
 _SOLVED_AGAIN = "a sample solved again exactly"

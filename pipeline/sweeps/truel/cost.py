@@ -10,13 +10,13 @@ from itertools import combinations
 from math import ceil, prod
 from statistics import fmean
 
-from pipeline.plan import Estimate
-from pipeline.points import Design, Grid
-from pipeline.sweeps.truel import lineups
-from solvers.truel.exact import Truel
-from solvers.truel.frontier import STEPS, threshold
-from solvers.truel.rules import Accuracies, Air, Cycle, Firing, Lineup, Rules
-from solvers.truel.tolerances import ROUNDING, SMALLEST_CHANCE
+from gamesweep.pipeline.plan import Estimate
+from gamesweep.pipeline.points import Design, Grid
+from gamesweep.pipeline.sweeps.truel import lineups
+from gamesweep.solvers.truel.exact import Truel
+from gamesweep.solvers.truel.frontier import STEPS, threshold
+from gamesweep.solvers.truel.rules import Accuracies, Air, Cycle, Firing, Lineup, Rules
+from gamesweep.solvers.truel.tolerances import ROUNDING, SMALLEST_CHANCE
 
 FRONTIER_ESTIMATE = Estimate(
     rows=len(Cycle) * (STEPS + 1) * (STEPS + 2) // 2,

@@ -9,11 +9,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from pipeline.plan import Check, Estimate, Table, Task, Workspace
-from pipeline.sweeps.truel import cost
-from pipeline.sweeps.truel.checks import check_frontier
-from pipeline.sweeps.truel.rows import frontier_rows
-from pipeline.sweeps.truel.tables import FRONTIER
+from gamesweep.pipeline.plan import Check, Estimate, Table, Task, Workspace
+from gamesweep.pipeline.sweeps.truel import cost
+from gamesweep.pipeline.sweeps.truel.checks import check_frontier
+from gamesweep.pipeline.sweeps.truel.rows import frontier_rows
+from gamesweep.pipeline.sweeps.truel.tables import FRONTIER
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from pipeline.points import Block, Design, Grid, Sample
-from solvers.truel.rules import Accuracies, Lineup
+from gamesweep.pipeline.points import Block, Design, Grid, Sample
+from gamesweep.solvers.truel.rules import Accuracies, Lineup
 
 _PROBES = 500
 

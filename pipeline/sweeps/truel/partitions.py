@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Check, Estimate, Table
-from pipeline.points import Block, PointsPartition, Sample
-from pipeline.sweeps.truel import checks, cost, lineups
-from pipeline.sweeps.truel.rows import equilibria_rows, truel_rows
-from pipeline.sweeps.truel.tables import EQUILIBRIA, TRUEL
-from solvers.truel.rules import Lineup, Rules
+from gamesweep.pipeline.plan import Check, Estimate, Table
+from gamesweep.pipeline.points import Block, PointsPartition, Sample
+from gamesweep.pipeline.sweeps.truel import checks, cost, lineups
+from gamesweep.pipeline.sweeps.truel.rows import equilibria_rows, truel_rows
+from gamesweep.pipeline.sweeps.truel.tables import EQUILIBRIA, TRUEL
+from gamesweep.solvers.truel.rules import Lineup, Rules
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,18 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 
-from pipeline.plan import Keys
-from pipeline.points import Block
-from pipeline.points.columns import bits, numbers, truths, words
-from pipeline.sweeps.truel.tables import EQUILIBRIA, FRONTIER, TRUEL
-from solvers.truel.frontier import STEPS, mesh
-from solvers.truel.rules import Air, Cycle, Lineup, Rules, Verdict
+from gamesweep.pipeline.plan import Keys
+from gamesweep.pipeline.points import Block
+from gamesweep.pipeline.points.columns import bits, numbers, truths, words
+from gamesweep.pipeline.sweeps.truel.tables import EQUILIBRIA, FRONTIER, TRUEL
+from gamesweep.solvers.truel.frontier import STEPS, mesh
+from gamesweep.solvers.truel.rules import Air, Cycle, Lineup, Rules, Verdict
 
 _CYCLE_OF_LINEUP = np.array([list(Cycle).index(lineup.cycle) for lineup in Lineup], np.int8)
 
 
 def truel_rows(block: Block, rules: Rules) -> pa.Table:
-    from solvers.truel import compiled
+    from gamesweep.solvers.truel import compiled
 
     answers = compiled.solve(block, rules)
     solved = bits(~answers.doubtful) if answers.doubtful.any() else None
@@ -47,7 +47,7 @@ def with_keys(rows: Mapping[str, pa.Table], keys: Keys) -> pa.Table:
 
 
 def equilibria_rows(block: Block, rules: Rules) -> pa.Table:
-    from solvers.truel import compiled
+    from gamesweep.solvers.truel import compiled
 
     found = compiled.all_equilibria(block, rules)
     columns = [

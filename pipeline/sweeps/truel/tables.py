@@ -2,9 +2,9 @@
 
 import pyarrow as pa
 
-from pipeline.plan import Table, column
-from solvers.truel.frontier import STEPS
-from solvers.truel.rules import SEATS
+from gamesweep.pipeline.plan import Table, column
+from gamesweep.solvers.truel.frontier import STEPS
+from gamesweep.solvers.truel.rules import SEATS
 
 
 def _by_seat(name: str, kind: pa.DataType, description: str) -> list[pa.Field]:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from solvers.bidding.batches.positions import Positions
-from solvers.bidding.game import Game
-from solvers.bidding.game.inputs import MOST_POINTS, spell_cards
-from solvers.bidding.game.problem import Prizes
-from solvers.bidding.game.rules import Position, Ties
-from solvers.errors import InputError
-from solvers.numbers import quoted
+from gamesweep.solvers.bidding.batches.positions import Positions
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.game.inputs import MOST_POINTS, spell_cards
+from gamesweep.solvers.bidding.game.problem import Prizes
+from gamesweep.solvers.bidding.game.rules import Position, Ties
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted
 
 
 class Columns:

@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from solvers.bidding.batches.columns import Columns
-from solvers.bidding.batches.positions import Positions
-from solvers.bidding.game.rules import Objective, Ties
-from solvers.jit import kernel
+from gamesweep.solvers.bidding.batches.columns import Columns
+from gamesweep.solvers.bidding.batches.positions import Positions
+from gamesweep.solvers.bidding.game.rules import Objective, Ties
+from gamesweep.solvers.jit import kernel
 
 
 @dataclass(frozen=True)

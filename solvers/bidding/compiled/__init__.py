@@ -4,10 +4,10 @@ The rest of the project uses only the names below. Importing this package loads 
 uses `game/problem.py` and `estimates/cost.py` instead.
 """
 
-from solvers.bidding.compiled.layers import Layer, solve, solve_layers, solve_sets
-from solvers.bidding.compiled.stored import LAYOUT, describe, pack, unpack
-from solvers.bidding.compiled.tablebase import Tablebase, encode_hands, list_patterns
-from solvers.bidding.compiled.values import SolvedSet, Values, stack
+from gamesweep.solvers.bidding.compiled.layers import Layer, solve, solve_layers, solve_sets
+from gamesweep.solvers.bidding.compiled.stored import LAYOUT, describe, pack, unpack
+from gamesweep.solvers.bidding.compiled.tablebase import Tablebase, encode_hands, list_patterns
+from gamesweep.solvers.bidding.compiled.values import SolvedSet, Values, stack
 
 __all__ = [
     "LAYOUT",

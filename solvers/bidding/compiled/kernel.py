@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.bidding.compiled.links import Links
-from solvers.bidding.compiled.patterns import NEXT_GROUPS, OUTCOMES, SIDES, Patterns
-from solvers.jit import helper, kernel
-from solvers.lanes import (
+from gamesweep.solvers.bidding.compiled.links import Links
+from gamesweep.solvers.bidding.compiled.patterns import NEXT_GROUPS, OUTCOMES, SIDES, Patterns
+from gamesweep.solvers.jit import helper, kernel
+from gamesweep.solvers.lanes import (
     Grid,
     allocate,
     grid,
@@ -25,8 +25,8 @@ from solvers.lanes import (
     prefetch,
     where,
 )
-from solvers.matrix.certified import solve_many
-from solvers.matrix.kernel import (
+from gamesweep.solvers.matrix.certified import solve_many
+from gamesweep.solvers.matrix.kernel import (
     DOUBLES,
     SINGLES,
     Arithmetic,

@@ -10,14 +10,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from solvers.bidding.compiled.kernel import add_up_values
-from solvers.bidding.compiled.links import Branch, join, links_of
-from solvers.bidding.compiled.patterns import GROUPS, Patterns, codes_from, patterns_of
-from solvers.bidding.compiled.states import state_space
-from solvers.bidding.compiled.values import SolvedSet, Values
-from solvers.bidding.game.budget import Budget, budget
-from solvers.bidding.game.problem import WHOLE, Band, Prizes, Problem
-from solvers.bidding.game.rules import Objective, without
+from gamesweep.solvers.bidding.compiled.kernel import add_up_values
+from gamesweep.solvers.bidding.compiled.links import Branch, join, links_of
+from gamesweep.solvers.bidding.compiled.patterns import GROUPS, Patterns, codes_from, patterns_of
+from gamesweep.solvers.bidding.compiled.states import state_space
+from gamesweep.solvers.bidding.compiled.values import SolvedSet, Values
+from gamesweep.solvers.bidding.game.budget import Budget, budget
+from gamesweep.solvers.bidding.game.problem import WHOLE, Band, Prizes, Problem
+from gamesweep.solvers.bidding.game.rules import Objective, without
 
 Layer = Mapping[Prizes, SolvedSet]
 

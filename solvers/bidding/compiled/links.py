@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.bidding.compiled.patterns import GROUPS, KINDS, NEXT_GROUPS, OUTCOMES, SIDES
-from solvers.bidding.compiled.states import States, StateSpace
-from solvers.bidding.game.problem import Prizes
-from solvers.bidding.game.rules import Negative, Ties, without
-from solvers.jit import helper, kernel
+from gamesweep.solvers.bidding.compiled.patterns import GROUPS, KINDS, NEXT_GROUPS, OUTCOMES, SIDES
+from gamesweep.solvers.bidding.compiled.states import States, StateSpace
+from gamesweep.solvers.bidding.game.problem import Prizes
+from gamesweep.solvers.bidding.game.rules import Negative, Ties, without
+from gamesweep.solvers.jit import helper, kernel
 
 LINK = np.dtype(
     [

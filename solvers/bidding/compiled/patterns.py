@@ -18,11 +18,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.bidding.compiled.tallies import pattern_tallies
-from solvers.bidding.game.problem import WHOLE, Band, Problem
-from solvers.bidding.game.rules import sign
-from solvers.errors import InputError
-from solvers.jit import helper, kernel
+from gamesweep.solvers.bidding.compiled.tallies import pattern_tallies
+from gamesweep.solvers.bidding.game.problem import WHOLE, Band, Problem
+from gamesweep.solvers.bidding.game.rules import sign
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.jit import helper, kernel
 
 MINE, THEIRS, BOTH = 1, 2, 3
 MAX_DISTINCT_CARDS = 30

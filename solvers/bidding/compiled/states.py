@@ -17,10 +17,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.bidding.compiled.patterns import MAYBE_TIED, distinct
-from solvers.bidding.compiled.tallies import ANY, lead_tallies
-from solvers.bidding.game.problem import Prizes, Problem
-from solvers.bidding.game.rules import Objective, Rules, Ties, without
+from gamesweep.solvers.bidding.compiled.patterns import MAYBE_TIED, distinct
+from gamesweep.solvers.bidding.compiled.tallies import ANY, lead_tallies
+from gamesweep.solvers.bidding.game.problem import Prizes, Problem
+from gamesweep.solvers.bidding.game.rules import Objective, Rules, Ties, without
 
 
 class States(NamedTuple):

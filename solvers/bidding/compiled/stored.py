@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from solvers.bidding.compiled.patterns import GROUPS, codes_from
-from solvers.bidding.compiled.states import state_space
-from solvers.bidding.compiled.values import SolvedSet
-from solvers.bidding.game.budget import budget, stored_unit
-from solvers.bidding.game.problem import Prizes, Problem
-from solvers.jit import helper, kernel
+from gamesweep.solvers.bidding.compiled.patterns import GROUPS, codes_from
+from gamesweep.solvers.bidding.compiled.states import state_space
+from gamesweep.solvers.bidding.compiled.values import SolvedSet
+from gamesweep.solvers.bidding.game.budget import budget, stored_unit
+from gamesweep.solvers.bidding.game.problem import Prizes, Problem
+from gamesweep.solvers.jit import helper, kernel
 
 LAYOUT = 1
 

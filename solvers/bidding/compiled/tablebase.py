@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solvers.bidding.compiled.layers import solve_layers, solve_sets
-from solvers.bidding.compiled.patterns import (
+from gamesweep.solvers.bidding.compiled.layers import solve_layers, solve_sets
+from gamesweep.solvers.bidding.compiled.patterns import (
     KIND_BITS,
     MAX_DISTINCT_CARDS,
     MAYBE_TIED,
@@ -26,7 +26,7 @@ from solvers.bidding.compiled.patterns import (
     length_of,
     move_of,
 )
-from solvers.bidding.compiled.stored import (
+from gamesweep.solvers.bidding.compiled.stored import (
     HEADER,
     find_column,
     header_of,
@@ -34,10 +34,10 @@ from solvers.bidding.compiled.stored import (
     read_cell,
     unpack,
 )
-from solvers.bidding.game.budget import rounding
-from solvers.bidding.game.problem import Prizes, Problem
-from solvers.bidding.game.rules import Objective, Position, Ties, without
-from solvers.jit import helper, kernel
+from gamesweep.solvers.bidding.game.budget import rounding
+from gamesweep.solvers.bidding.game.problem import Prizes, Problem
+from gamesweep.solvers.bidding.game.rules import Objective, Position, Ties, without
+from gamesweep.solvers.jit import helper, kernel
 
 _HEADER_BYTES = HEADER.itemsize
 

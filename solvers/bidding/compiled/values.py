@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.bidding.compiled.links import LINK, links_of
-from solvers.bidding.compiled.patterns import (
+from gamesweep.solvers.bidding.compiled.links import LINK, links_of
+from gamesweep.solvers.bidding.compiled.patterns import (
     GROUPS,
     NEXT_GROUPS,
     OUTCOMES,
@@ -16,10 +16,10 @@ from solvers.bidding.compiled.patterns import (
     kind_of_move,
     locate,
 )
-from solvers.bidding.compiled.states import state_space
-from solvers.bidding.game.budget import rounding
-from solvers.bidding.game.problem import Prizes, Problem
-from solvers.bidding.game.rules import Objective, Position, without
+from gamesweep.solvers.bidding.compiled.states import state_space
+from gamesweep.solvers.bidding.game.budget import rounding
+from gamesweep.solvers.bidding.game.problem import Prizes, Problem
+from gamesweep.solvers.bidding.game.rules import Objective, Position, without
 
 
 class SolvedSet(NamedTuple):

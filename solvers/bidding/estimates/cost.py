@@ -11,10 +11,10 @@ import math
 from collections import Counter
 from typing import NamedTuple
 
-from solvers.bidding.estimates import rates
-from solvers.bidding.game.budget import budget
-from solvers.bidding.game.problem import Problem
-from solvers.bidding.game.rules import Objective, Ties
+from gamesweep.solvers.bidding.estimates import rates
+from gamesweep.solvers.bidding.game.budget import budget
+from gamesweep.solvers.bidding.game.problem import Problem
+from gamesweep.solvers.bidding.game.rules import Objective, Ties
 
 _MOST_CARDS = 60
 """Games with more cards are estimated at this many, which is refused but overflows no float."""

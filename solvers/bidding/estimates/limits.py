@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from solvers.bidding.estimates import cost, rates
-from solvers.bidding.estimates.cost import Cost
-from solvers.bidding.estimates.reach import count_positions
-from solvers.bidding.game import Game
-from solvers.bidding.game.rules import Objective, Ties
-from solvers.limits import refuse_if_too_large
+from gamesweep.solvers.bidding.estimates import cost, rates
+from gamesweep.solvers.bidding.estimates.cost import Cost
+from gamesweep.solvers.bidding.estimates.reach import count_positions
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.game.rules import Objective, Ties
+from gamesweep.solvers.limits import refuse_if_too_large
 
 MOST_MEMORY = 16 * 10**9
 MOST_MIX_BYTES = 10**9

@@ -4,7 +4,7 @@ The seconds are those of the Zen 5 machine in docs/performance.md. No result and
 them.
 """
 
-from solvers.bidding.game.rules import Objective, Ties
+from gamesweep.solvers.bidding.game.rules import Objective, Ties
 
 # The compiled solver.
 SECONDS = {

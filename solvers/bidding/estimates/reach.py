@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from solvers.bidding.estimates.cost import layer_costs
-from solvers.bidding.game.problem import Prizes, Problem
-from solvers.bidding.game.rules import Position, Rules, Ties
+from gamesweep.solvers.bidding.estimates.cost import layer_costs
+from gamesweep.solvers.bidding.game.problem import Prizes, Problem
+from gamesweep.solvers.bidding.game.rules import Position, Rules, Ties
 
 
 def next_positions(

@@ -1,6 +1,6 @@
 """The description of a bidding game: its rules, its start, and how both are read from input."""
 
-from solvers.bidding.game.reading import (
+from gamesweep.solvers.bidding.game.reading import (
     MOST_EXACT_CARDS,
     Game,
     read_game,

@@ -10,10 +10,10 @@ import math
 import sys
 from typing import NamedTuple
 
-from solvers.bidding.game.problem import Problem
-from solvers.bidding.game.rules import Objective
-from solvers.errors import InputError
-from solvers.matrix.precision import allowed_gap
+from gamesweep.solvers.bidding.game.problem import Problem
+from gamesweep.solvers.bidding.game.rules import Objective
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.matrix.precision import allowed_gap
 
 _SINGLE_UNIT = 2.0**-24
 _SINGLE_ROUNDINGS = 4

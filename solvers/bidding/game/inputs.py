@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 
-from solvers.bidding.game.problem import Prizes
-from solvers.errors import InputError
-from solvers.numbers import parse_number, parse_whole, quoted, refuse_thousands
+from gamesweep.solvers.bidding.game.problem import Prizes
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import parse_number, parse_whole, quoted, refuse_thousands
 
 MOST_CARDS = 52
 """The most cards that the input may have. Smaller games can still be refused as too slow."""

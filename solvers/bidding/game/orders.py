@@ -5,8 +5,8 @@ import itertools
 import math
 from collections import Counter
 
-from solvers.bidding.game.problem import Prizes
-from solvers.bidding.game.rules import without
+from gamesweep.solvers.bidding.game.problem import Prizes
+from gamesweep.solvers.bidding.game.rules import without
 
 
 def all_orders(deck: Prizes) -> list[Prizes]:

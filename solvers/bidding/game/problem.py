@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from solvers.bidding.game.rules import Rules, without
+from gamesweep.solvers.bidding.game.rules import Rules, without
 
 Prizes = tuple[int, ...]
 """The prizes left: sorted if the deck is shuffled, and in playing order if it lies face up."""

@@ -4,8 +4,8 @@ import contextlib
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from solvers.bidding.game.budget import check_tolerance
-from solvers.bidding.game.inputs import (
+from gamesweep.solvers.bidding.game.budget import check_tolerance
+from gamesweep.solvers.bidding.game.inputs import (
     MOST_CARDS,
     Ordering,
     check_order,
@@ -18,10 +18,10 @@ from solvers.bidding.game.inputs import (
     spell_cards,
     suit,
 )
-from solvers.bidding.game.problem import Prizes, Problem
-from solvers.bidding.game.rules import Negative, Objective, Position, Rules, Ties
-from solvers.errors import InputError
-from solvers.numbers import named, parse_whole, parse_word
+from gamesweep.solvers.bidding.game.problem import Prizes, Problem
+from gamesweep.solvers.bidding.game.rules import Negative, Objective, Position, Rules, Ties
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_whole, parse_word
 
 MOST_EXACT_CARDS = 5
 """Games up to this size are solved in fractions unless the caller says otherwise."""

@@ -4,11 +4,16 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TypedDict, Unpack
 
-from solvers.bidding.estimates import limits
-from solvers.bidding.game import MOST_EXACT_CARDS, Game, read_game, read_upcard
-from solvers.bidding.optimal.policy import OptimalPolicy
-from solvers.bidding.optimal.solution import Solution, solve_start, solve_upcard, values_of
-from solvers.numbers import parse_switch, unknown
+from gamesweep.solvers.bidding.estimates import limits
+from gamesweep.solvers.bidding.game import MOST_EXACT_CARDS, Game, read_game, read_upcard
+from gamesweep.solvers.bidding.optimal.policy import OptimalPolicy
+from gamesweep.solvers.bidding.optimal.solution import (
+    Solution,
+    solve_start,
+    solve_upcard,
+    values_of,
+)
+from gamesweep.solvers.numbers import parse_switch, unknown
 
 Cards = Iterable[int] | str | None
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from solvers.bidding.batches.columns import Columns
-from solvers.bidding.batches.positions import Answers, Positions
-from solvers.bidding.compiled import Tablebase, encode_hands
-from solvers.errors import InputError
-from solvers.matrix.certified import solve_many
+from gamesweep.solvers.bidding.batches.columns import Columns
+from gamesweep.solvers.bidding.batches.positions import Answers, Positions
+from gamesweep.solvers.bidding.compiled import Tablebase, encode_hands
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.matrix.certified import solve_many
 
 _GAMES_AT_ONCE = 1 << 13
 

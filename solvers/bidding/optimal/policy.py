@@ -7,23 +7,28 @@ import functools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from solvers.bidding.batches.positions import Answers, Positions
-from solvers.bidding.estimates import limits
-from solvers.bidding.exact import ExactValues
-from solvers.bidding.game import Game, read_position, read_upcard
-from solvers.bidding.game.budget import check_tolerance
-from solvers.bidding.game.inputs import spell_cards
-from solvers.bidding.game.rules import Position
-from solvers.bidding.optimal.solution import Upcard, mixes_as_html, solve_upcard, values_of
-from solvers.errors import InputError
-from solvers.numbers import named, parse_chance, parse_switch, parse_whole, quoted
+from gamesweep.solvers.bidding.batches.positions import Answers, Positions
+from gamesweep.solvers.bidding.estimates import limits
+from gamesweep.solvers.bidding.exact import ExactValues
+from gamesweep.solvers.bidding.game import Game, read_position, read_upcard
+from gamesweep.solvers.bidding.game.budget import check_tolerance
+from gamesweep.solvers.bidding.game.inputs import spell_cards
+from gamesweep.solvers.bidding.game.rules import Position
+from gamesweep.solvers.bidding.optimal.solution import (
+    Upcard,
+    mixes_as_html,
+    solve_upcard,
+    values_of,
+)
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_chance, parse_switch, parse_whole, quoted
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from solvers.bidding.batches.columns import Columns
-    from solvers.bidding.compiled import Tablebase
-    from solvers.bidding.optimal.sampling import Sampler
+    from gamesweep.solvers.bidding.batches.columns import Columns
+    from gamesweep.solvers.bidding.compiled import Tablebase
+    from gamesweep.solvers.bidding.optimal.sampling import Sampler
 
 EXPLORE = 0.2
 MOST_SAMPLED_IN_MEMORY = 10**7
@@ -158,7 +163,7 @@ class OptimalPolicy:
         >>> bidding.optimal_policy(3).lookup(opening).strategy.round(6).tolist()
         [[0.0, 0.0, 1.0]]
         """
-        from solvers.bidding.optimal.lookup import look_up
+        from gamesweep.solvers.bidding.optimal.lookup import look_up
 
         return look_up(self._tablebase, self._columns, self._columns.read(positions))
 
@@ -210,13 +215,13 @@ class OptimalPolicy:
 
     @functools.cached_property
     def _tablebase(self) -> Tablebase:
-        from solvers.bidding.compiled import Tablebase
+        from gamesweep.solvers.bidding.compiled import Tablebase
 
         return self._kept or Tablebase.solve(self._game.problem())
 
     @functools.cached_property
     def _columns(self) -> Columns:
-        from solvers.bidding.batches.columns import Columns
+        from gamesweep.solvers.bidding.batches.columns import Columns
 
         return Columns(self._game)
 
@@ -240,7 +245,7 @@ def sampler_of(
     policy: OptimalPolicy, explore: object, distinct: object, undecided: object
 ) -> Sampler:
     """Validate the options of `OptimalPolicy.sample`, and return a sampler that applies them."""
-    from solvers.bidding.optimal.sampling import Sampler
+    from gamesweep.solvers.bidding.optimal.sampling import Sampler
 
     return Sampler(
         policy.lookup,
@@ -256,6 +261,6 @@ def payoff_matrices_of(
     policy: OptimalPolicy, positions: Positions
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield the payoff matrices of all the positions in chunks, as (row numbers, matrices)."""
-    from solvers.bidding.optimal.lookup import payoff_matrices
+    from gamesweep.solvers.bidding.optimal.lookup import payoff_matrices
 
     return payoff_matrices(policy._tablebase, policy._columns, positions)

@@ -8,11 +8,16 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from solvers.bidding.batches.columns import Columns
-from solvers.bidding.batches.playouts import Playouts, draw_bids, group_equal_rows, on_hands
-from solvers.bidding.batches.positions import Answers, Positions
-from solvers.bidding.game.rules import Objective
-from solvers.errors import InputError
+from gamesweep.solvers.bidding.batches.columns import Columns
+from gamesweep.solvers.bidding.batches.playouts import (
+    Playouts,
+    draw_bids,
+    group_equal_rows,
+    on_hands,
+)
+from gamesweep.solvers.bidding.batches.positions import Answers, Positions
+from gamesweep.solvers.bidding.game.rules import Objective
+from gamesweep.solvers.errors import InputError
 
 Arrays = TypeVar("Arrays", Positions, Answers)
 

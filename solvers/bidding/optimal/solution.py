@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from solvers.bidding.exact import ExactValues
-from solvers.bidding.game import Game
-from solvers.bidding.game.rules import Position, Rules
-from solvers.display import html_table
-from solvers.errors import InputError
-from solvers.matrix.api import solve_in_floats
-from solvers.matrix.exact import Number, exact_ranges, solve_exactly
-from solvers.numbers import readable
+from gamesweep.solvers.bidding.exact import ExactValues
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.game.rules import Position, Rules
+from gamesweep.solvers.display import html_table
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.matrix.api import solve_in_floats
+from gamesweep.solvers.matrix.exact import Number, exact_ranges, solve_exactly
+from gamesweep.solvers.numbers import readable
 
 if TYPE_CHECKING:
-    from solvers.bidding.compiled import Tablebase, Values
+    from gamesweep.solvers.bidding.compiled import Tablebase, Values
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Upcard:
             return tuple((float(least), float(most)) for least, most in exact)
         import numpy as np
 
-        from solvers.matrix.ranges import probability_ranges
+        from gamesweep.solvers.matrix.ranges import probability_ranges
 
         surplus = np.array([[[payoff - value for payoff in row] for row in payoffs]], float)
         mix, reply = (np.array([each], float) for each in mixes)
@@ -141,7 +141,7 @@ def mixes_as_html(caption: str, position: Position, upcards: Sequence[Upcard]) -
 def values_of(game: Game, exact: bool) -> ExactValues | Values:
     if exact:
         return ExactValues(game.rules)
-    from solvers.bidding import compiled
+    from gamesweep.solvers.bidding import compiled
 
     return compiled.solve(game.problem())
 

@@ -10,24 +10,24 @@ from typing import Any, cast
 
 import numpy as np
 
-from solvers.bidding.batches.playouts import on_hands
-from solvers.bidding.batches.positions import Positions
-from solvers.bidding.game import Game
-from solvers.bidding.game.inputs import is_order
-from solvers.bidding.optimal.api import Description, described, optimal_policy
-from solvers.bidding.optimal.policy import OptimalPolicy
-from solvers.bidding.strategies.base import History, Strategy
-from solvers.bidding.strategies.builtin import RULES_OF_THUMB
-from solvers.bidding.strategies.from_openspiel import (
+from gamesweep.solvers.bidding.batches.playouts import on_hands
+from gamesweep.solvers.bidding.batches.positions import Positions
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.game.inputs import is_order
+from gamesweep.solvers.bidding.optimal.api import Description, described, optimal_policy
+from gamesweep.solvers.bidding.optimal.policy import OptimalPolicy
+from gamesweep.solvers.bidding.strategies.base import History, Strategy
+from gamesweep.solvers.bidding.strategies.builtin import RULES_OF_THUMB
+from gamesweep.solvers.bidding.strategies.from_openspiel import (
     OpenSpielStrategy,
     is_openspiel_policy,
     keywords_of_game,
 )
-from solvers.bidding.strategies.names import BEST_REPLY, OPTIMAL, read_name
-from solvers.bidding.strategies.reply import BestReply, strategy_of
-from solvers.bidding.strategies.user import UserStrategy
-from solvers.errors import InputError
-from solvers.numbers import named, parse_switch, quoted
+from gamesweep.solvers.bidding.strategies.names import BEST_REPLY, OPTIMAL, read_name
+from gamesweep.solvers.bidding.strategies.reply import BestReply, strategy_of
+from gamesweep.solvers.bidding.strategies.user import UserStrategy
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_switch, quoted
 
 
 def knows_its_game(policy: object) -> bool:

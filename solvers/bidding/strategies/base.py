@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from solvers.bidding.batches.columns import Columns
-from solvers.bidding.batches.positions import Positions
-from solvers.bidding.game import Game
-from solvers.bidding.game.rules import Position
-from solvers.progress import Progress
+from gamesweep.solvers.bidding.batches.columns import Columns
+from gamesweep.solvers.bidding.batches.positions import Positions
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.game.rules import Position
+from gamesweep.solvers.progress import Progress
 
 History = np.ndarray | None
 """The prize, my card and the rival's card of each earlier round, by position and round."""

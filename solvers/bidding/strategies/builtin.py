@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from solvers.bidding.batches.positions import Positions
-from solvers.bidding.game import Game
-from solvers.bidding.strategies.base import History, Strategy, always_bid
+from gamesweep.solvers.bidding.batches.positions import Positions
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.strategies.base import History, Strategy, always_bid
 
 
 class RandomBids(Strategy):

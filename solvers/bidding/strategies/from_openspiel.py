@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from solvers.bidding.batches.positions import Positions
-from solvers.bidding.game import Game, read_game
-from solvers.bidding.game.rules import Position
-from solvers.bidding.strategies.base import History
-from solvers.bidding.strategies.user import UserStrategy
-from solvers.errors import InputError
-from solvers.numbers import quoted
+from gamesweep.solvers.bidding.batches.positions import Positions
+from gamesweep.solvers.bidding.game import Game, read_game
+from gamesweep.solvers.bidding.game.rules import Position
+from gamesweep.solvers.bidding.strategies.base import History
+from gamesweep.solvers.bidding.strategies.user import UserStrategy
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import quoted
 
 _OBJECTIVES = {"win_loss": "win", "point_difference": "points"}
 

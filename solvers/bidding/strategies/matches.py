@@ -7,18 +7,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
-from solvers.bidding.game import Game
-from solvers.bidding.optimal.api import Description
-from solvers.bidding.strategies.measures import FEWEST_GAMES, MOST_GAMES, search_for_reply
-from solvers.bidding.strategies.names import BEST_REPLY, OPTIMAL, read_name
-from solvers.errors import InputError, TooLargeError
-from solvers.numbers import named, parse_switch, parse_whole
-from solvers.progress import Progress
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.optimal.api import Description
+from gamesweep.solvers.bidding.strategies.measures import FEWEST_GAMES, MOST_GAMES, search_for_reply
+from gamesweep.solvers.bidding.strategies.names import BEST_REPLY, OPTIMAL, read_name
+from gamesweep.solvers.errors import InputError, TooLargeError
+from gamesweep.solvers.numbers import named, parse_switch, parse_whole
+from gamesweep.solvers.progress import Progress
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from solvers.bidding.strategies.base import Strategy
+    from gamesweep.solvers.bidding.strategies.base import Strategy
 
 USUAL_GAMES = 100_000
 _MOST_WORK_BY_DEFAULT = 15_000_000
@@ -122,9 +122,9 @@ def match(
     >>> round(result.win, 4), result.margin, result.error
     (0.8667, 4.0, 0.0)
     """
-    from solvers.bidding.strategies.adapting import game_for
-    from solvers.bidding.strategies.playing import exact_margins, sampled_margins
-    from solvers.bidding.strategies.user import DrawnBidsError
+    from gamesweep.solvers.bidding.strategies.adapting import game_for
+    from gamesweep.solvers.bidding.strategies.playing import exact_margins, sampled_margins
+    from gamesweep.solvers.bidding.strategies.user import DrawnBidsError
 
     game, seed = game_for([first, second], cards, description), named("seed", parse_whole, seed, 0)
     exact, count = read_method(exact, games)
@@ -156,7 +156,11 @@ def read_method(exact: object, games: object) -> tuple[bool | None, int]:
 def _strategies(
     policies: list[Any], game: Game, batch: object, force: bool, progress: Progress
 ) -> list[Strategy]:
-    from solvers.bidding.strategies.adapting import as_strategy, solve_for_play, takes_batches
+    from gamesweep.solvers.bidding.strategies.adapting import (
+        as_strategy,
+        solve_for_play,
+        takes_batches,
+    )
 
     names = [read_name(each) if isinstance(each, str) else None for each in policies]
     batch = named("batch", parse_switch, batch)

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from statistics import NormalDist, fmean
 from typing import TYPE_CHECKING, Any, Unpack
 
-from solvers.bidding.estimates import limits
-from solvers.bidding.game import Game
-from solvers.bidding.optimal.api import Description, is_exact, solve
-from solvers.bidding.optimal.policy import OptimalPolicy
-from solvers.bidding.strategies.reply import BestReply
-from solvers.errors import InputError
-from solvers.numbers import named, parse_switch, parse_whole, quoted
-from solvers.progress import Progress
+from gamesweep.solvers.bidding.estimates import limits
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.optimal.api import Description, is_exact, solve
+from gamesweep.solvers.bidding.optimal.policy import OptimalPolicy
+from gamesweep.solvers.bidding.strategies.reply import BestReply
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_switch, parse_whole, quoted
+from gamesweep.solvers.progress import Progress
 
 if TYPE_CHECKING:
-    from solvers.bidding.strategies.base import Strategy
+    from gamesweep.solvers.bidding.strategies.base import Strategy
 
 FEWEST_GAMES, MOST_GAMES = 100, 10**8
 
@@ -67,7 +67,7 @@ def exploitability(
     >>> bidding.exploitability(lambda position, prize: prize, 4, objective="points")
     2.0
     """
-    from solvers.bidding.strategies.adapting import game_for
+    from gamesweep.solvers.bidding.strategies.adapting import game_for
 
     game = game_for([policy], cards, description)
     strategies = _strategies(policy, game, batch, player, force)
@@ -122,7 +122,7 @@ def best_reply(
     >>> reply.exploitability, bidding.match("prize", reply).margin
     (5.0, -5.0)
     """
-    from solvers.bidding.strategies.adapting import game_for
+    from gamesweep.solvers.bidding.strategies.adapting import game_for
 
     game = game_for([policy], cards, description)
     strategy = _strategies(policy, game, batch, player, force)[0]
@@ -139,8 +139,8 @@ def search_for_reply(
 
     The reply holds no bids unless `keep_reply` is true.
     """
-    from solvers.bidding.strategies.reply_search import search_positions
-    from solvers.bidding.strategies.reply_tree import search_tree
+    from gamesweep.solvers.bidding.strategies.reply_search import search_positions
+    from gamesweep.solvers.bidding.strategies.reply_tree import search_tree
 
     search = search_tree if strategy.needs_history else search_positions
     return search(strategy, keep_reply, force, progress)
@@ -222,7 +222,7 @@ def sampled_cost(
     """
     import numpy as np
 
-    from solvers.bidding.strategies.playing import sampled_costs
+    from gamesweep.solvers.bidding.strategies.playing import sampled_costs
 
     if not isinstance(optimal, OptimalPolicy):
         raise InputError(
@@ -243,7 +243,7 @@ def _strategies(
     policy: Any, game: Game, batch: object, player: object, force: bool
 ) -> list[Strategy]:
     """Return a strategy for the chosen OpenSpiel player, or for each that the policy has."""
-    from solvers.bidding.strategies.adapting import as_strategy, players_of
+    from gamesweep.solvers.bidding.strategies.adapting import as_strategy, players_of
 
     players = players_of(policy)
     if player is not None:

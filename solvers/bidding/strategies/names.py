@@ -1,6 +1,6 @@
 """The names of the built-in strategies."""
 
-from solvers.numbers import unknown
+from gamesweep.solvers.numbers import unknown
 
 OPTIMAL, BEST_REPLY = "optimal", "best-reply"
 NAMES = ("random", "prize", "prize+1", "highest", "lowest", OPTIMAL, BEST_REPLY)

@@ -12,13 +12,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.bidding.batches.columns import Columns
-from solvers.bidding.batches.playouts import Playouts, draw_bids, group_equal_rows, on_hands
-from solvers.bidding.batches.positions import Answers, Positions
-from solvers.bidding.game.rules import Ties
-from solvers.bidding.strategies.base import Strategy
-from solvers.errors import TooLargeError
-from solvers.progress import Progress
+from gamesweep.solvers.bidding.batches.columns import Columns
+from gamesweep.solvers.bidding.batches.playouts import (
+    Playouts,
+    draw_bids,
+    group_equal_rows,
+    on_hands,
+)
+from gamesweep.solvers.bidding.batches.positions import Answers, Positions
+from gamesweep.solvers.bidding.game.rules import Ties
+from gamesweep.solvers.bidding.strategies.base import Strategy
+from gamesweep.solvers.errors import TooLargeError
+from gamesweep.solvers.progress import Progress
 
 _GAMES_AT_ONCE = 1 << 17
 _PAIRS_OF_BIDS_AT_ONCE = 1 << 20

@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from solvers.bidding.batches.positions import Positions
-from solvers.bidding.game import Game, read_position, read_upcard
-from solvers.bidding.game.inputs import parse_cards
-from solvers.bidding.game.rules import Position
-from solvers.bidding.optimal.api import optimal_policy
-from solvers.bidding.optimal.policy import OptimalPolicy
-from solvers.errors import InputError
-from solvers.numbers import named, parse_switch, parse_whole, quoted
-from solvers.progress import Progress
+from gamesweep.solvers.bidding.batches.positions import Positions
+from gamesweep.solvers.bidding.game import Game, read_position, read_upcard
+from gamesweep.solvers.bidding.game.inputs import parse_cards
+from gamesweep.solvers.bidding.game.rules import Position
+from gamesweep.solvers.bidding.optimal.api import optimal_policy
+from gamesweep.solvers.bidding.optimal.policy import OptimalPolicy
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.numbers import named, parse_switch, parse_whole, quoted
+from gamesweep.solvers.progress import Progress
 
 if TYPE_CHECKING:
     import numpy as np
 
-    from solvers.bidding.strategies.base import Strategy
+    from gamesweep.solvers.bidding.strategies.base import Strategy
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ class BestReply:
         """
         import numpy as np
 
-        from solvers.bidding.batches.playouts import on_all_cards
+        from gamesweep.solvers.bidding.batches.playouts import on_all_cards
 
         if self._reply.needs_history:
             raise InputError(
@@ -212,7 +212,7 @@ class BestReply:
         >>> worst.prize, worst.mix, worst.reply
         (1, {1: 0.0, 2: 0.0, 3: 1.0}, 1)
         """
-        from solvers.bidding.strategies.weaknesses import largest_losses
+        from gamesweep.solvers.bidding.strategies.weaknesses import largest_losses
 
         count, game = named("count", parse_whole, count, 1), self._answered.game
         if optimal is None:

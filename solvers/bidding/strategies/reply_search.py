@@ -19,15 +19,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.bidding.batches.positions import Positions
-from solvers.bidding.estimates import limits
-from solvers.bidding.game.problem import Prizes
-from solvers.bidding.game.rules import Objective, Ties, without
-from solvers.bidding.strategies.base import Strategy
-from solvers.bidding.strategies.reply_table import ReplyBlock, TableReply
-from solvers.bidding.strategies.user import DrawnBidsError
-from solvers.jit import helper, kernel
-from solvers.progress import Progress
+from gamesweep.solvers.bidding.batches.positions import Positions
+from gamesweep.solvers.bidding.estimates import limits
+from gamesweep.solvers.bidding.game.problem import Prizes
+from gamesweep.solvers.bidding.game.rules import Objective, Ties, without
+from gamesweep.solvers.bidding.strategies.base import Strategy
+from gamesweep.solvers.bidding.strategies.reply_table import ReplyBlock, TableReply
+from gamesweep.solvers.bidding.strategies.user import DrawnBidsError
+from gamesweep.solvers.jit import helper, kernel
+from gamesweep.solvers.progress import Progress
 
 _POSITIONS_TO_TIME, _SECONDS_TO_TIME = 100_000, 5.0
 """The positions or seconds that a round must exceed before it is used to time a policy.

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.bidding.batches.positions import Positions
-from solvers.bidding.game import Game
-from solvers.bidding.game.problem import Prizes
-from solvers.bidding.strategies.base import History, Strategy, always_bid
+from gamesweep.solvers.bidding.batches.positions import Positions
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.game.problem import Prizes
+from gamesweep.solvers.bidding.strategies.base import History, Strategy, always_bid
 
 
 class ReplyBlock(NamedTuple):

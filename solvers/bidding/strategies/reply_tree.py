@@ -9,13 +9,13 @@ from collections import defaultdict
 
 import numpy as np
 
-from solvers.bidding.batches.playouts import Playouts, draw_bids
-from solvers.bidding.batches.positions import Positions
-from solvers.bidding.estimates import limits
-from solvers.bidding.game import Game
-from solvers.bidding.game.rules import Objective
-from solvers.bidding.strategies.base import History, Strategy, always_bid
-from solvers.progress import Progress
+from gamesweep.solvers.bidding.batches.playouts import Playouts, draw_bids
+from gamesweep.solvers.bidding.batches.positions import Positions
+from gamesweep.solvers.bidding.estimates import limits
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.game.rules import Objective
+from gamesweep.solvers.bidding.strategies.base import History, Strategy, always_bid
+from gamesweep.solvers.progress import Progress
 
 _PAIRS_OF_BIDS_AT_ONCE = 1 << 18
 _GAMES_FOR_THE_ESTIMATE = 200

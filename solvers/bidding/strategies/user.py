@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from solvers.bidding.batches.positions import Positions
-from solvers.bidding.game import Game
-from solvers.bidding.game.inputs import spell_cards
-from solvers.bidding.game.rules import Position
-from solvers.bidding.strategies.base import History, Strategy
-from solvers.errors import InputError
-from solvers.jit import kernel
-from solvers.numbers import quoted
+from gamesweep.solvers.bidding.batches.positions import Positions
+from gamesweep.solvers.bidding.game import Game
+from gamesweep.solvers.bidding.game.inputs import spell_cards
+from gamesweep.solvers.bidding.game.rules import Position
+from gamesweep.solvers.bidding.strategies.base import History, Strategy
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.jit import kernel
+from gamesweep.solvers.numbers import quoted
 
 _SUM_TOLERANCE = 1e-5
 _SUM_TOLERANCE_BY_TYPE = {"float16": 2.0**-8, "bfloat16": 2.0**-5}

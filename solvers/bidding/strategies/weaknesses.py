@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from solvers.bidding.optimal.policy import OptimalPolicy, payoff_matrices_of
-from solvers.bidding.strategies.base import Strategy
-from solvers.bidding.strategies.playing import Turn, play_every_game
-from solvers.matrix.certified import solve_many
-from solvers.matrix.precision import MAX_GAP
-from solvers.progress import Progress
+from gamesweep.solvers.bidding.optimal.policy import OptimalPolicy, payoff_matrices_of
+from gamesweep.solvers.bidding.strategies.base import Strategy
+from gamesweep.solvers.bidding.strategies.playing import Turn, play_every_game
+from gamesweep.solvers.matrix.certified import solve_many
+from gamesweep.solvers.matrix.precision import MAX_GAP
+from gamesweep.solvers.progress import Progress
 
 
 def largest_losses(

@@ -1,8 +1,14 @@
 """The choice of the equilibrium for one set of survivors: who fires, who holds and who mixes."""
 
-from solvers.shootout.kernel.arithmetic import Number, minus, over, residue_of_float, times
-from solvers.shootout.kernel.linking import helper, subroutine
-from solvers.shootout.kernel.margins import (
+from gamesweep.solvers.shootout.kernel.arithmetic import (
+    Number,
+    minus,
+    over,
+    residue_of_float,
+    times,
+)
+from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
+from gamesweep.solvers.shootout.kernel.margins import (
     MarginTable,
     by_rank,
     could_mix,
@@ -17,7 +23,7 @@ from solvers.shootout.kernel.margins import (
     try_play,
     unsure_places,
 )
-from solvers.shootout.kernel.work import (
+from gamesweep.solvers.shootout.kernel.work import (
     MIXED,
     SEARCHING,
     SEVERAL,
@@ -28,7 +34,7 @@ from solvers.shootout.kernel.work import (
     count,
     first,
 )
-from solvers.shootout.rules import MOST_SEATS
+from gamesweep.solvers.shootout.rules import MOST_SEATS
 
 _ALL = (1 << MOST_SEATS) - 1
 

@@ -7,11 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.jit import kernel
-from solvers.shootout.kernel.arithmetic import plus, times
-from solvers.shootout.kernel.linking import helper, subroutine
-from solvers.shootout.kernel.victims import AIR, BEST, choose_victims, record_aim, record_options
-from solvers.shootout.kernel.work import (
+from gamesweep.solvers.jit import kernel
+from gamesweep.solvers.shootout.kernel.arithmetic import plus, times
+from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
+from gamesweep.solvers.shootout.kernel.victims import (
+    AIR,
+    BEST,
+    choose_victims,
+    record_aim,
+    record_options,
+)
+from gamesweep.solvers.shootout.kernel.work import (
     TIED,
     Answers,
     Numbers,

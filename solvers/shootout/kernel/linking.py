@@ -2,9 +2,9 @@
 
 Numba optimises each function, and makes machine code of it, together with all that it calls. With
 small functions nested six deep, as here, the innermost are compiled six times over, and most of the
-wait is for code that never runs. These decorators replace `solvers.jit.helper`, and stop at LLVM's
+wait is for code that never runs. These decorators replace `jit.helper`, and stop at LLVM's
 unoptimised form, so that only the calling kernel becomes machine code. They use Numba's internals.
-With a Numba newer than the tested one they fall back to `solvers.jit.helper`.
+With a Numba newer than the tested one they fall back to `jit.helper`.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,7 @@ import numba
 from numba import types
 from numba.core import codegen, compiler, registry
 
-from solvers import jit
+from gamesweep.solvers import jit
 
 F = TypeVar("F", bound=Callable[..., Any])
 

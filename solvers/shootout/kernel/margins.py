@@ -9,10 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.shootout.kernel.arithmetic import Number, minus, plus, times
-from solvers.shootout.kernel.linking import helper, subroutine
-from solvers.shootout.kernel.work import NEAR, Fight, Numbers, Work, are_near, compare, count, first
-from solvers.shootout.rules import MOST_SEATS
+from gamesweep.solvers.shootout.kernel.arithmetic import Number, minus, plus, times
+from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
+from gamesweep.solvers.shootout.kernel.work import (
+    NEAR,
+    Fight,
+    Numbers,
+    Work,
+    are_near,
+    compare,
+    count,
+    first,
+)
+from gamesweep.solvers.shootout.rules import MOST_SEATS
 
 
 class MarginTable(NamedTuple):

@@ -7,9 +7,9 @@ solver calls this too, so that both find the same chances. Each then verifies th
 
 import numpy as np
 
-from solvers.jit import kernel
-from solvers.shootout.kernel.linking import helper, subroutine
-from solvers.shootout.kernel.margins import (
+from gamesweep.solvers.jit import kernel
+from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
+from gamesweep.solvers.shootout.kernel.margins import (
     MarginTable,
     could_mix,
     next_subset,
@@ -18,7 +18,7 @@ from solvers.shootout.kernel.margins import (
     set_pure,
     tabulate,
 )
-from solvers.shootout.kernel.work import Fight, Numbers, count
+from gamesweep.solvers.shootout.kernel.work import Fight, Numbers, count
 
 MOST_MIXERS = 6
 _STARTS = 4

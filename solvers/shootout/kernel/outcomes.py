@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from solvers.shootout.kernel.linking import helper, subroutine
-from solvers.shootout.kernel.margins import margin_sign, set_chance
-from solvers.shootout.kernel.sets import (
+from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
+from gamesweep.solvers.shootout.kernel.margins import margin_sign, set_chance
+from gamesweep.solvers.shootout.kernel.sets import (
     Plays,
     after_turn,
     find_next_positions,
@@ -12,8 +12,8 @@ from solvers.shootout.kernel.sets import (
     list_members,
     position_of,
 )
-from solvers.shootout.kernel.victims import choose_victims, record_aim, record_options
-from solvers.shootout.kernel.work import (
+from gamesweep.solvers.shootout.kernel.victims import choose_victims, record_aim, record_options
+from gamesweep.solvers.shootout.kernel.work import (
     Answers,
     Work,
     count,

@@ -9,12 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.jit import kernel
-from solvers.lanes import Lanes, Mask, Vector, allocate, grid, larger, smaller, where, zero_like
-from solvers.shootout.kernel.linking import helper, subroutine
-from solvers.shootout.kernel.margins import table_column
-from solvers.shootout.kernel.sets import find_next_positions, list_members, position_of
-from solvers.shootout.kernel.work import (
+from gamesweep.solvers.jit import kernel
+from gamesweep.solvers.lanes import (
+    Lanes,
+    Mask,
+    Vector,
+    allocate,
+    grid,
+    larger,
+    smaller,
+    where,
+    zero_like,
+)
+from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
+from gamesweep.solvers.shootout.kernel.margins import table_column
+from gamesweep.solvers.shootout.kernel.sets import find_next_positions, list_members, position_of
+from gamesweep.solvers.shootout.kernel.work import (
     NEAR,
     TIED,
     UNDERFLOW,
@@ -27,7 +37,7 @@ from solvers.shootout.kernel.work import (
     record_ranks,
     signed,
 )
-from solvers.shootout.rules import MOST_REGRET
+from gamesweep.solvers.shootout.rules import MOST_REGRET
 
 _HIT, _MISS, _TURN_HIT, _TURN_MISS, _GAIN, _WIN = _BY_SEAT = range(6)
 _MARGIN, _ALL_MISS, _LOSS = _BY_PLAY = range(3)

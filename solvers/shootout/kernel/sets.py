@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solvers.shootout.kernel.linking import helper
-from solvers.shootout.kernel.margins import MarginTable, others_round
-from solvers.shootout.kernel.work import (
+from gamesweep.solvers.shootout.kernel.linking import helper
+from gamesweep.solvers.shootout.kernel.margins import MarginTable, others_round
+from gamesweep.solvers.shootout.kernel.work import (
     Fight,
     Numbers,
     first,

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from solvers.jit import kernel
-from solvers.shootout.kernel.arithmetic import over, plus, times
-from solvers.shootout.kernel.equilibria import choose_play
-from solvers.shootout.kernel.linking import helper, subroutine
-from solvers.shootout.kernel.margins import by_rank
-from solvers.shootout.kernel.outcomes import play_out, record_openings
-from solvers.shootout.kernel.sets import (
+from gamesweep.solvers.jit import kernel
+from gamesweep.solvers.shootout.kernel.arithmetic import over, plus, times
+from gamesweep.solvers.shootout.kernel.equilibria import choose_play
+from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
+from gamesweep.solvers.shootout.kernel.margins import by_rank
+from gamesweep.solvers.shootout.kernel.outcomes import play_out, record_openings
+from gamesweep.solvers.shootout.kernel.sets import (
     Plays,
     after_turn,
     find_next_positions,
@@ -16,8 +16,8 @@ from solvers.shootout.kernel.sets import (
     list_members,
     position_of,
 )
-from solvers.shootout.kernel.victims import AIR, BEST, choose_victims
-from solvers.shootout.kernel.work import (
+from gamesweep.solvers.shootout.kernel.victims import AIR, BEST, choose_victims
+from gamesweep.solvers.shootout.kernel.work import (
     MIXED,
     SEARCHING,
     TIED,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solvers.shootout.kernel.linking import helper, subroutine
-from solvers.shootout.kernel.work import (
+from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
+from gamesweep.solvers.shootout.kernel.work import (
     Answers,
     Fight,
     Work,
@@ -12,7 +12,7 @@ from solvers.shootout.kernel.work import (
     first,
     is_single,
 )
-from solvers.shootout.rules import Behaviour
+from gamesweep.solvers.shootout.rules import Behaviour
 
 BEST, STRONGEST, WEAKEST, NEXT, RANDOM, AIR = range(len(Behaviour))
 

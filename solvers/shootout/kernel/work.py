@@ -17,9 +17,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-from solvers.shootout.kernel.arithmetic import minus, residue_of_float
-from solvers.shootout.kernel.linking import helper
-from solvers.shootout.rules import MOST_REGRET, MOST_SEATS
+from gamesweep.solvers.shootout.kernel.arithmetic import minus, residue_of_float
+from gamesweep.solvers.shootout.kernel.linking import helper
+from gamesweep.solvers.shootout.rules import MOST_REGRET, MOST_SEATS
 
 MIXED, SEVERAL, UNSOLVED, TIED, DOUBTFUL, SEARCHING, UNSETTLED = (1 << bit for bit in range(7))
 """The bit flags of a fight's result. `UNSETTLED` marks a near tie too costly to decide exactly."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from numba.core import compiler, compiler_machinery, lowering, typed_passes
 
-from solvers import jit
+from gamesweep.solvers import jit
 
 
 class _Lower(lowering.Lower):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solvers.stochastic.kernel.arrays import Chain, Equations, Game
-from solvers.stochastic.kernel.chain import (
+from gamesweep.solvers.stochastic.kernel.arrays import Chain, Equations, Game
+from gamesweep.solvers.stochastic.kernel.chain import (
     add_moves,
     add_multiple,
     clear,
@@ -12,7 +12,7 @@ from solvers.stochastic.kernel.chain import (
     joint_chance,
     joint_gain,
 )
-from solvers.stochastic.kernel.compact import helper, subroutine
+from gamesweep.solvers.stochastic.kernel.compact import helper, subroutine
 
 CLASS, REFERENCE, STATE, PLAYER = range(4)
 """The columns of `Equations.unknowns`."""

@@ -10,8 +10,8 @@ import math
 
 import numpy as np
 
-from solvers.stochastic.kernel.actions import highest
-from solvers.stochastic.kernel.arrays import (
+from gamesweep.solvers.stochastic.kernel.actions import highest
+from gamesweep.solvers.stochastic.kernel.arrays import (
     MIXED,
     PURE,
     TOO_LARGE,
@@ -22,10 +22,10 @@ from solvers.stochastic.kernel.arrays import (
     Path,
     Replies,
 )
-from solvers.stochastic.kernel.chain import action_range
-from solvers.stochastic.kernel.compact import helper, subroutine
-from solvers.stochastic.kernel.dominance import drop_dominated
-from solvers.stochastic.kernel.equations import (
+from gamesweep.solvers.stochastic.kernel.chain import action_range
+from gamesweep.solvers.stochastic.kernel.compact import helper, subroutine
+from gamesweep.solvers.stochastic.kernel.dominance import drop_dominated
+from gamesweep.solvers.stochastic.kernel.equations import (
     CLASS,
     GAIN,
     PLAYER,
@@ -34,8 +34,8 @@ from solvers.stochastic.kernel.equations import (
     number_unknowns,
     solve_linear,
 )
-from solvers.stochastic.kernel.newton import polish
-from solvers.stochastic.kernel.replies import is_equilibrium
+from gamesweep.solvers.stochastic.kernel.newton import polish
+from gamesweep.solvers.stochastic.kernel.replies import is_equilibrium
 
 _PRIOR, _LOGIT, _DIRECTION = range(3)
 _POSITION, _TANGENT, _NEXT = range(3)

@@ -2,9 +2,16 @@
 
 import numpy as np
 
-from solvers.stochastic.kernel.actions import highest, play_only, tied
-from solvers.stochastic.kernel.arrays import BEFORE_TIES, TIE, WALKED, Chain, Game, Replies
-from solvers.stochastic.kernel.chain import (
+from gamesweep.solvers.stochastic.kernel.actions import highest, play_only, tied
+from gamesweep.solvers.stochastic.kernel.arrays import (
+    BEFORE_TIES,
+    TIE,
+    WALKED,
+    Chain,
+    Game,
+    Replies,
+)
+from gamesweep.solvers.stochastic.kernel.chain import (
     action_range,
     clear,
     copy,
@@ -12,7 +19,7 @@ from solvers.stochastic.kernel.chain import (
     evaluate,
     joint_chance,
 )
-from solvers.stochastic.kernel.compact import helper
+from gamesweep.solvers.stochastic.kernel.compact import helper
 
 _SHORT_HORIZON = 0.99
 """With a discount up to this, gains too small to see in one move cannot add up to matter."""

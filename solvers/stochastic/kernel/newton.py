@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from solvers.stochastic.kernel.arrays import TIE, Chain, Equations, Game
-from solvers.stochastic.kernel.compact import helper, subroutine
-from solvers.stochastic.kernel.equations import (
+from gamesweep.solvers.stochastic.kernel.arrays import TIE, Chain, Equations, Game
+from gamesweep.solvers.stochastic.kernel.compact import helper, subroutine
+from gamesweep.solvers.stochastic.kernel.equations import (
     GAIN,
     SHARE,
     SIZE,

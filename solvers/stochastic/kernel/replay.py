@@ -2,8 +2,17 @@
 
 import numpy as np
 
-from solvers.jit import kernel
-from solvers.stochastic.tape import ABSOLUTE, ADD, DIVIDE, EQUAL, LESS, MULTIPLY, POWER, SUBTRACT
+from gamesweep.solvers.jit import kernel
+from gamesweep.solvers.stochastic.tape import (
+    ABSOLUTE,
+    ADD,
+    DIVIDE,
+    EQUAL,
+    LESS,
+    MULTIPLY,
+    POWER,
+    SUBTRACT,
+)
 
 
 @kernel

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solvers.stochastic.kernel.actions import weigh_actions
-from solvers.stochastic.kernel.arrays import (
+from gamesweep.solvers.stochastic.kernel.actions import weigh_actions
+from gamesweep.solvers.stochastic.kernel.arrays import (
     PURE,
     UNSOLVED,
     Answers,
@@ -15,7 +15,7 @@ from solvers.stochastic.kernel.arrays import (
     Tables,
     Wanted,
 )
-from solvers.stochastic.kernel.chain import (
+from gamesweep.solvers.stochastic.kernel.chain import (
     action_range,
     collect_exits,
     copy,
@@ -23,10 +23,16 @@ from solvers.stochastic.kernel.chain import (
     evaluate,
     joint_chance,
 )
-from solvers.stochastic.kernel.compact import helper, kernel
-from solvers.stochastic.kernel.logit import mix
-from solvers.stochastic.kernel.pure import differ, search_loop, search_state, settle, start_from
-from solvers.stochastic.kernel.replies import improve
+from gamesweep.solvers.stochastic.kernel.compact import helper, kernel
+from gamesweep.solvers.stochastic.kernel.logit import mix
+from gamesweep.solvers.stochastic.kernel.pure import (
+    differ,
+    search_loop,
+    search_state,
+    settle,
+    start_from,
+)
+from gamesweep.solvers.stochastic.kernel.replies import improve
 
 _FEW_STRATEGIES, _LAST_RESORT_STRATEGIES = 1024.0, 100_000.0
 """How many pure strategies of a loop are tried one by one, before mixing and if that fails."""

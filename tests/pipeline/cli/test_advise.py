@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 from typer.testing import CliRunner
 
-from pipeline.cli.main import app
+from gamesweep.pipeline.cli.main import app
 
 GAME = "--prizes 5,1,K --objective points"
 RECORD = "prize,mine,theirs\n5,1,2\nK,3,3\n1,2,1\n"

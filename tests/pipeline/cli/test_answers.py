@@ -16,8 +16,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.cli.tables.answers import Format, write_answer
-from solvers import InputError
+from gamesweep import InputError
+from gamesweep.pipeline.cli.tables.answers import Format, write_answer
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

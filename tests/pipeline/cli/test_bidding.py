@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from typer.testing import CliRunner
 
-from pipeline.cli.main import app
+from gamesweep.pipeline.cli.main import app
 from tests.solvers.bidding import published
 
 WOODS = "--mine 1,2,3 --theirs 1,2,4 --prizes 1,2,4 --lead 3"
@@ -99,7 +99,7 @@ def test_the_tables_show_fractions_decimals_and_other_optima():
     ],
 )
 def test_bad_input_gets_one_line_and_exit_code_2(arguments, cause):
-    command = [sys.executable, "-c", "from pipeline.cli.main import main; main()"]
+    command = [sys.executable, "-c", "from gamesweep.pipeline.cli.main import main; main()"]
     done = subprocess.run([*command, *arguments.split()], capture_output=True, text=True)
     [message] = done.stderr.partition("This solves the game")[0].splitlines()
     assert (done.returncode, done.stdout) == (2, "")

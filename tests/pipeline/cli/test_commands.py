@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 import pytest
 from markdown_it import MarkdownIt
 
-import pipeline
-from pipeline.cli.main import COMMANDS
-from solvers import InputError
+import gamesweep
+from gamesweep import InputError
+from gamesweep.pipeline.cli.main import COMMANDS
 
 LATE_FAULT = "select if(n < 150000, n, error('late')) from range(200000) t(n)"
 SQL = """select x1, air, air_gain, 1.50 as decimal from truel
@@ -138,7 +138,7 @@ def test_presets_are_listed_and_printed(cli):
 
 
 def test_help_lists_every_command_and_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", "-m", "pipeline.cli", "--help"]
+    command = [sys.executable, "-X", "importtime", "-m", "gamesweep.pipeline.cli", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "typer" in imported
@@ -172,7 +172,7 @@ def test_a_run_is_not_started_among_the_files_of_another(cli, all_games, inside)
 
 def test_an_address_is_not_taken_for_a_client(tmp_path):
     with pytest.raises(InputError, match="scheduler="):
-        pipeline.run("classic", tmp_path / "out", "tcp://127.0.0.1:1")
+        gamesweep.run("classic", tmp_path / "out", "tcp://127.0.0.1:1")
     assert list(tmp_path.iterdir()) == []
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from pipeline.cli.bidding.game_record import read_record
-from solvers.errors import InputError
+from gamesweep.pipeline.cli.bidding.game_record import read_record
+from gamesweep.solvers.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 

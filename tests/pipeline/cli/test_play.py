@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 from typer.testing import CliRunner
 
-from pipeline.cli.main import app
-from solvers.bidding import solve
+from gamesweep.pipeline.cli.main import app
+from gamesweep.solvers.bidding import solve
 
 
 def play(arguments, *answers):

@@ -2,8 +2,8 @@ from fractions import Fraction
 
 import pytest
 
-from pipeline.cli.printing import bound, print_table
-from solvers.numbers import readable
+from gamesweep.pipeline.cli.printing import bound, print_table
+from gamesweep.solvers.numbers import readable
 
 
 @pytest.mark.parametrize(

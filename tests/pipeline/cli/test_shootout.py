@@ -106,7 +106,7 @@ def test_an_answer_that_rounding_chose_says_so(cli, monkeypatch):
     question = "shootout", 0.9, 0.3, 0.1, 0.3, "--bullets", 150, "--compiled"
     assert json.loads(cli(*question, "--json").out)["settled"] is True
     assert "Not settled" not in cli(*question).out
-    monkeypatch.setattr("solvers.shootout.counts.MOST_INTEGER_STEPS_TO_SETTLE", 0)
+    monkeypatch.setattr("gamesweep.solvers.shootout.counts.MOST_INTEGER_STEPS_TO_SETTLE", 0)
     assert json.loads(cli(*question, "--json").out)["settled"] is False
     assert "Not settled" in cli(*question).out
     assert "too large to solve exactly" in cli(*question[:4], "1e-400", *question[5:]).out
@@ -186,6 +186,6 @@ def test_only_a_fallen_seat_may_have_no_lives_left(cli):
 def test_deciding_near_ties_is_announced_if_it_is_slow(cli, monkeypatch):
     tied = "shootout", 0.9, 0.3, 0.1, 0.3, "--compiled", "--bullets", 30
     assert not cli(*tied).err
-    monkeypatch.setattr("solvers.shootout.cost._SECONDS_PER_INTEGER_STEP", 1)
+    monkeypatch.setattr("gamesweep.solvers.shootout.cost._SECONDS_PER_INTEGER_STEP", 1)
     assert "Deciding near ties exactly: roughly" in cli(*tied).err
     assert not cli("shootout", 0.3, 0.5, 0.8, "--compiled", "--bullets", 2).err

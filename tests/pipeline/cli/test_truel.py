@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from pipeline.cli.main import app
-from solvers import InputError
+from gamesweep import InputError
+from gamesweep.pipeline.cli.main import app
 from tests.solvers.truel.reference import TRUELS, rules_of
 
 CLASSIC = "1/3", "2/3", "1"
@@ -90,5 +90,5 @@ def test_the_command_imports_nothing_heavy():
         check=True,
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "solvers.truel" in imported
+    assert "gamesweep.solvers.truel" in imported
     assert not imported & {"dask", "numba", "numpy", "scipy", "pyarrow"}

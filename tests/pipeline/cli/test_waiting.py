@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 import gamesweep
-from solvers import limits
+from gamesweep.solvers import limits
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.config.axes import number_axis, whole_axis, word_axis
-from solvers import InputError
-from solvers.truel.rules import Air
+from gamesweep import InputError
+from gamesweep.pipeline.config.axes import number_axis, whole_axis, word_axis
+from gamesweep.solvers.truel.rules import Air
 
 fuzz = settings(max_examples=200, derandomize=True, deadline=None)
 small = st.fractions(0, 2, max_denominator=6)

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import pipeline.config
-from pipeline.config import catalog
-from pipeline.sweeps import GAMES
-from solvers import InputError
+import gamesweep.pipeline.config
+from gamesweep import InputError
+from gamesweep.pipeline.config import catalog
+from gamesweep.pipeline.sweeps import GAMES
 
 fuzz = settings(max_examples=300, derandomize=True, deadline=None)
 CLEAN = """\
@@ -24,7 +24,7 @@ BASE = {"truel": {"accuracy": {"from": 0.1, "to": 1, "step": 0.1}}}
 
 
 def load(source, overrides=()):
-    return pipeline.config.load(source, GAMES, overrides)
+    return gamesweep.pipeline.config.load(source, GAMES, overrides)
 
 
 def plan_of(config):

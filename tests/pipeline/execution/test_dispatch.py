@@ -7,10 +7,10 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
-import pipeline
-from pipeline.execution import scheduler
-from pipeline.execution.dispatch import SMALL_LAYERS
-from pipeline.execution.local import ThisMachine
+import gamesweep
+from gamesweep.pipeline.execution import scheduler
+from gamesweep.pipeline.execution.dispatch import SMALL_LAYERS
+from gamesweep.pipeline.execution.local import ThisMachine
 from tests.support.processes import wait_until
 from tests.support.runs import assert_toy_rows
 
@@ -31,7 +31,7 @@ def client():
 
 @pytest.mark.parametrize("saves", [False, True])
 def test_each_task_runs_once_with_the_results_that_it_needs(out, toy_config, desk, saves):
-    results = pipeline.run(toy_config(bases=[1, 2], layers=3, width=3, saves=saves), out)
+    results = gamesweep.run(toy_config(bases=[1, 2], layers=3, width=3, saves=saves), out)
     assert_toy_rows(results, 20, offset=27)
     assert len(desk.calls()) == len(set(desk.calls())) == results.record.attempts[0].tasks == 40
     assert not list(out.glob("_run/checkpoints/*/*"))
@@ -39,7 +39,7 @@ def test_each_task_runs_once_with_the_results_that_it_needs(out, toy_config, des
 
 
 def test_a_given_client_is_used_left_open_and_left_empty(out, toy_config, client):
-    assert_toy_rows(pipeline.run(toy_config(layers=2), out, client), 10, offset=4)
+    assert_toy_rows(gamesweep.run(toy_config(layers=2), out, client), 10, offset=4)
     wait_until(lambda: not client.cluster.scheduler.tasks, "the scheduler to forget the tasks")
     assert client.submit(sum, [1, 2]).result() == 3
 
@@ -55,21 +55,21 @@ def test_the_scheduler_sees_only_a_window_of_a_long_plan(out, toy_config, client
             sizes.append(len(client.cluster.scheduler.tasks))
 
     threading.Thread(target=sample, daemon=True).start()
-    pipeline.run(toy_config(**shape), out, client)
+    gamesweep.run(toy_config(**shape), out, client)
     done.set()
     assert 0 < max(sizes) < 100
 
 
 @pytest.mark.parametrize(("held", "overlap"), [(0, True), (2 * SMALL_LAYERS, False)])
 def test_small_games_overlap_and_large_ones_take_turns(out, toy_config, desk, held, overlap):
-    pipeline.run(toy_config(bases=[1, 2], parts=1, layers=4, width=1, held=held), out, workers=2)
+    gamesweep.run(toy_config(bases=[1, 2], parts=1, layers=4, width=1, held=held), out, workers=2)
     bases = [call[0] for call in desk.calls()]
     assert (bases != sorted(bases)) == overlap
 
 
 def test_a_passing_fault_is_retried(out, toy_config, desk):
     desk.order("stumble", "1-1-top")
-    assert_toy_rows(pipeline.run(toy_config(), out), 10)
+    assert_toy_rows(gamesweep.run(toy_config(), out), 10)
     assert desk.calls().count("1-1-top") == 2
 
 
@@ -84,7 +84,7 @@ def test_a_task_that_keeps_failing_stops_the_run_with_its_parameters(out, cli, t
     assert "of checkpoints" in cli("status", out).out
     desk.lift("fail", "7-0-2.1")
     desk.forget()
-    results = pipeline.run(config, out)
+    results = gamesweep.run(config, out)
     assert_toy_rows(results, 5, offset=8)
     assert set(desk.calls()) - {"7-0-2.0"} == {"7-0-2.1", "7-0-top"}
     assert [attempt.outcome for attempt in results.record.attempts] == ["failed", "finished"]
@@ -94,12 +94,12 @@ def test_a_task_that_keeps_failing_stops_the_run_with_its_parameters(out, cli, t
 def test_a_damaged_checkpoint_is_computed_again(out, toy_config, desk):
     config = toy_config(parts=1, layers=2, saves=True)
     desk.order("fail", "1-0-top")
-    with pytest.raises(pipeline.RunError):
-        pipeline.run(config, out)
+    with pytest.raises(gamesweep.RunError):
+        gamesweep.run(config, out)
     desk.lift("fail", "1-0-top")
     desk.forget()
     next(out.rglob("1%2E0.npy")).write_bytes(b"rubbish")
-    assert_toy_rows(pipeline.run(config, out), 5, offset=4)
+    assert_toy_rows(gamesweep.run(config, out), 5, offset=4)
     assert set(desk.calls()) == {"1-0-1.0", "1-0-top"}
 
 
@@ -121,16 +121,16 @@ def test_a_dask_without_the_objects_that_the_shortcuts_use_still_runs(out, toy_c
     for name in ("send_without_delay", "load_dashboard_on_demand"):
         shortcut = getattr(scheduler, name)
         monkeypatch.setattr(scheduler, name, lambda *_, real=shortcut: real(object(), object()))
-    assert_toy_rows(pipeline.run(toy_config(layers=2), out), 10, offset=4)
+    assert_toy_rows(gamesweep.run(toy_config(layers=2), out), 10, offset=4)
 
 
 def test_checkpoints_that_changed_places_are_set_aside_with_a_message(out, toy_config, desk):
     config = toy_config(parts=1, layers=2, saves=True)
     desk.order("fail", "1-0-top")
-    with pytest.raises(pipeline.RunError):
-        pipeline.run(config, out)
+    with pytest.raises(gamesweep.RunError):
+        gamesweep.run(config, out)
     desk.lift("fail", "1-0-top")
     lower, upper = (next(out.rglob(f"{layer}%2E0.npy")) for layer in (0, 1))
     upper.write_bytes(lower.read_bytes())
     with pytest.warns(UserWarning, match="are discarded"):
-        assert_toy_rows(pipeline.run(config, out), 5, offset=4)
+        assert_toy_rows(gamesweep.run(config, out), 5, offset=4)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-import pipeline
-from pipeline.execution.sweep import Sweep
-from pipeline.store.directory import Directory
-from pipeline.sweeps import GAMES
+import gamesweep
+from gamesweep.pipeline.execution.sweep import Sweep
+from gamesweep.pipeline.store.directory import Directory
+from gamesweep.pipeline.sweeps import GAMES
 from tests.support.processes import ROOT, free_ports, wait_until
 from tests.support.runs import ALL_GAMES, assert_same_tables, assert_toy_rows
 from tests.support.servers import tls_settings
@@ -35,10 +35,10 @@ def run(processes, scheduler, out):
 def test_one_core_two_cores_and_two_worker_processes_give_equal_tables(
     tmp_path, processes, scheduler, all_games
 ):
-    pipeline.run(ALL_GAMES, tmp_path / "one", workers=1)
+    gamesweep.run(ALL_GAMES, tmp_path / "one", workers=1)
     assert_same_tables(tmp_path / "one", all_games)
     workers = [processes.worker(scheduler) for _ in range(2)]
-    results = pipeline.run(ALL_GAMES, tmp_path / "external", scheduler=scheduler.file)
+    results = gamesweep.run(ALL_GAMES, tmp_path / "external", scheduler=scheduler.file)
     assert_same_tables(tmp_path / "external", all_games)
     assert results.record.attempts[0].cores == 2
     assert [process.poll() for process in (scheduler, *workers)] == [None] * 3
@@ -56,7 +56,7 @@ def test_a_killed_worker_costs_only_its_tasks(
     workers[victim].end()
     desk.lift("hold", "1-0-2.0")
     client.ends_with(0)
-    assert_toy_rows(pipeline.open_results(out), 5, offset=256)
+    assert_toy_rows(gamesweep.open_results(out), 5, offset=256)
     repeated = {task for task in desk.calls() if desk.calls().count(task) > 1}
     assert "1-0-2.0" in repeated
     if saves:
@@ -69,9 +69,9 @@ def test_a_task_that_kills_every_worker_is_named(processes, out, toy_config, des
     processes.worker(scheduler)
     desk.order("crash", "1-0-top")
     with pytest.raises(
-        pipeline.RunError, match=r"(?s)'top' of toy/base=1.*worker that ran it died"
+        gamesweep.RunError, match=r"(?s)'top' of toy/base=1.*worker that ran it died"
     ):
-        pipeline.run(toy_config(parts=1), out, scheduler=scheduler.address)
+        gamesweep.run(toy_config(parts=1), out, scheduler=scheduler.address)
 
 
 @pytest.mark.slow
@@ -84,7 +84,7 @@ def test_a_killed_scheduler_ends_the_run_clearly(out, processes, scheduler, run,
     scheduler.end()
     assert "scheduler was lost" in client.ends_with(1)
     desk.lift("hold", "1-1-top")
-    assert_toy_rows(pipeline.run(config, out), 15)
+    assert_toy_rows(gamesweep.run(config, out), 15)
     assert desk.calls().count("1-0-top") == 1
 
 
@@ -97,11 +97,11 @@ def test_a_task_that_outlives_its_run_cannot_write_into_the_next(
     client = run(toy_config(parts=1))
     wait_until(desk.calls)
     client.end()
-    pipeline.run(toy_config(parts=1, rows=3, desk=""), out, overwrite=True)
+    gamesweep.run(toy_config(parts=1, rows=3, desk=""), out, overwrite=True)
     desk.lift("hold", "1-0-top")
-    pipeline.run(toy_config(), out.with_name("after it"), scheduler=scheduler.address)
+    gamesweep.run(toy_config(), out.with_name("after it"), scheduler=scheduler.address)
     assert worker.poll() is None
-    assert_toy_rows(pipeline.open_results(out), 3)
+    assert_toy_rows(gamesweep.open_results(out), 3)
 
 
 @pytest.mark.slow
@@ -118,9 +118,8 @@ def test_a_worker_with_other_solver_code_is_named_and_computes_nothing(
     tmp_path, processes, scheduler, run, toy_config, desk, late
 ):
     other = tmp_path / "other"
-    for package in ("pipeline", "solvers"):
-        shutil.copytree(ROOT / package, other / package)
-    with (other / "solvers/errors.py").open("a") as file:
+    shutil.copytree(ROOT / "gamesweep", other / "gamesweep")
+    with (other / "gamesweep/solvers/errors.py").open("a") as file:
         file.write("# another version\n")
     processes.worker(scheduler)
     config = toy_config(parts=20)
@@ -132,7 +131,7 @@ def test_a_worker_with_other_solver_code_is_named_and_computes_nothing(
     said = (client if late else run(config)).ends_with(1)
     address = stranger.output.partition("Start worker at:")[2].split()[0]
     assert f"worker at {address}" in said
-    assert "differs from this machine's in solvers/errors.py." in said
+    assert "differs from this machine's in gamesweep/solvers/errors.py." in said
     assert stranger.pid not in dict(desk.calls_with_pids()).values()
 
 
@@ -143,7 +142,7 @@ def test_a_worker_that_sees_another_folder_is_named(processes, scheduler, toy_co
     sweep = Sweep.of(toy_config(), GAMES, "unused", (), scheduler=scheduler.address)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(processes.folder)
-        with pytest.raises(pipeline.RunError, match=r"worker at tcp.*does not see the client's"):
+        with pytest.raises(gamesweep.RunError, match=r"worker at tcp.*does not see the client's"):
             replace(sweep, folder=Directory(Path("out"))).run(False, False, False)
     assert desk.calls() == []
     assert not (desk.folder / "out").exists()
@@ -158,7 +157,7 @@ def test_dasks_own_tls_settings_are_honoured(tmp_path, out, processes, toy_confi
     command = ["run", toy_config(), "--out", out, "--scheduler", scheduler.file]
     assert "TLS" in processes.gamesweep(*command).ends_with(1)
     processes.gamesweep(*command, env=env).ends_with(0)
-    assert_toy_rows(pipeline.open_results(out), 10)
+    assert_toy_rows(gamesweep.open_results(out), 10)
 
 
 def test_a_scheduler_that_is_not_there_ends_the_run_clearly(out, cli, toy_config):
@@ -192,5 +191,5 @@ def test_a_worker_without_gamesweep_is_named(processes, scheduler, run, toy_conf
 def test_a_scheduler_without_gamesweep_is_named(out, processes, toy_config):
     scheduler = processes.scheduler(*WITHOUT_GAMESWEEP)
     processes.worker(scheduler)
-    with pytest.raises(pipeline.RunError, match="scheduler cannot import this gamesweep"):
-        pipeline.run(toy_config(), out, scheduler=scheduler.address)
+    with pytest.raises(gamesweep.RunError, match="scheduler cannot import this gamesweep"):
+        gamesweep.run(toy_config(), out, scheduler=scheduler.address)

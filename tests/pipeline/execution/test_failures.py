@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-import pipeline
+import gamesweep
 from tests.support.processes import wait_until
 from tests.support.runs import (
     ALL_GAMES,
@@ -110,12 +110,12 @@ def test_a_run_holds_its_folder_until_it_is_stopped(
     first.send_signal(number)
     first.ends_with(code)
     assert outcome in cli("status", out).out
-    with pytest.warns(pipeline.PartialRunWarning):
+    with pytest.warns(gamesweep.PartialRunWarning):
         assert cli("query", out, "select count(*) n from toy", "--format", "csv").out == "n\n10\n"
     assert "missing (not finished): toy/base=1/part-00002.parquet" in cli("verify", out).out
     desk.lift("hold", "1-2-top")
     desk.forget()
-    assert_toy_rows(pipeline.run(config, out), 15)
+    assert_toy_rows(gamesweep.run(config, out), 15)
     assert desk.calls() == ["1-2-top"]
 
 
@@ -144,12 +144,12 @@ def test_a_write_that_the_disk_refuses_ends_clearly(out, processes, toy_config, 
     assert not room or f"Cannot write to {out}: File too large" in run.output
     assert contents(out) == {}
     assert not list(out.glob("_run/staging/*"))
-    assert_toy_rows(pipeline.run(config, out), 10_000)
+    assert_toy_rows(gamesweep.run(config, out), 10_000)
 
 
 @pytest.mark.slow
 def test_a_read_only_folder_ends_clearly_and_can_still_be_read(out, processes, toy_config):
-    pipeline.run(toy_config(), out)
+    gamesweep.run(toy_config(), out)
     folders = [out, *filter(os.path.isdir, out.rglob("*"))]
     for folder in folders:
         folder.chmod(0o555)
@@ -161,7 +161,7 @@ def test_a_read_only_folder_ends_clearly_and_can_still_be_read(out, processes, t
     processes.gamesweep("verify", out, prefix=bound).ends_with(0)
     for folder in folders:
         folder.chmod(0o755)
-    assert_toy_rows(pipeline.run(config, out), 20)
+    assert_toy_rows(gamesweep.run(config, out), 20)
 
 
 @pytest.mark.slow
@@ -180,14 +180,14 @@ def test_a_full_disk_ends_clearly_and_the_run_resumes_with_more_room(
     assert "No space left on device" in said
     assert "exit code 1" in said
     assert 0 < len(contents(tmp_path / "full")) < 40
-    assert_toy_rows(pipeline.open_results(tmp_path / "resumed"), 100_000)
+    assert_toy_rows(gamesweep.open_results(tmp_path / "resumed"), 100_000)
 
 
 @pytest.mark.parametrize("redirection", ["2>&1 | head -1", "2>/dev/full >&2", ">&- 2>&-"])
 def test_a_run_that_loses_its_display_goes_on(out, processes, toy_config, redirection):
     shell = ["bash", "-o", "pipefail", "-c", f'"$@" {redirection}', "-"]
     processes.gamesweep("run", toy_config(), "--out", out, prefix=shell).ends_with(0)
-    assert_toy_rows(pipeline.open_results(out), 10)
+    assert_toy_rows(gamesweep.open_results(out), 10)
 
 
 @pytest.mark.slow
@@ -203,4 +203,4 @@ def test_a_local_run_honours_a_demand_for_encryption(tmp_path, out, processes, t
         assert "Dask's TLS settings" in run.ends_with(1)
     else:
         run.ends_with(0)
-        assert_toy_rows(pipeline.open_results(out), 10)
+        assert_toy_rows(gamesweep.open_results(out), 10)

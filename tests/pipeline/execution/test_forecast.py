@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from pipeline import units
-from pipeline.execution.sweep import Sweep
-from pipeline.sweeps import GAMES
+from gamesweep.pipeline import units
+from gamesweep.pipeline.execution.sweep import Sweep
+from gamesweep.pipeline.sweeps import GAMES
 from tests.support.runs import table_files, write_config
 
 TOO_LARGE = {
@@ -53,7 +53,7 @@ def test_memory_and_disk_come_within_a_factor_of_two(tmp_path, sections):
     config, out = write_config(tmp_path / "sweep.toml", sections), tmp_path / "out"
     expected = Sweep.of(config, GAMES, out, (), workers=2).forecast(overwrite=False)
     usage = run_process(
-        sys.executable, "-m", "pipeline.cli", "run", config, "--out", out, "--workers", 2
+        sys.executable, "-m", "gamesweep.pipeline.cli", "run", config, "--out", out, "--workers", 2
     )
     disk = sum(path.stat().st_size for path in table_files(out).values())
     assert 0.5 < expected.memory / usage.peak_memory < 2

@@ -1,9 +1,9 @@
 import pytest
 
-from pipeline.execution import progress
-from pipeline.store.changes import PlannedPartition
-from pipeline.store.receipts import FileReceipt, PartitionStatus
-from pipeline.store.record import RecordedPartition
+from gamesweep.pipeline.execution import progress
+from gamesweep.pipeline.store.changes import PlannedPartition
+from gamesweep.pipeline.store.receipts import FileReceipt, PartitionStatus
+from gamesweep.pipeline.store.record import RecordedPartition
 from tests.support.toy import Toy
 
 

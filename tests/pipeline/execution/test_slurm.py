@@ -7,8 +7,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-import pipeline
-from pipeline.execution.slurm import Slurm
+import gamesweep
+from gamesweep.pipeline.execution.slurm import Slurm
 from tests.support.processes import Processes, wait_until
 from tests.support.runs import ALL_GAMES, assert_same_tables, assert_toy_rows, write_config
 from tests.support.servers import program, slurm, start_slurm, tls_settings
@@ -42,7 +42,7 @@ def test_a_sweep_of_all_games_through_slurm(tmp_path, out, processes, env, cli, 
     queue_empties(env)
     assert_same_tables(out, all_games)
     assert any("Start worker" in log.read_text() for log in out.glob("_run/logs/*"))
-    assert pipeline.open_results(out).record.config == ALL_GAMES
+    assert gamesweep.open_results(out).record.config == ALL_GAMES
     assert "Nothing was left" in cli("run", config, "--out", out, "--workers", 1).out
 
 
@@ -69,7 +69,7 @@ def test_jobs_are_replaced_after_their_walltime_and_after_pre_emption(
     desk.lift("hold", "1-0-top")
     client.ends_with(0)
     queue_empties(env)
-    assert_toy_rows(pipeline.open_results(out), 5, offset=4)
+    assert_toy_rows(gamesweep.open_results(out), 5, offset=4)
 
 
 @pytest.mark.servers
@@ -175,7 +175,7 @@ def test_a_frozen_job_is_replaced(out, processes, env, toy_config, desk):
         process.suspend()
     desk.lift("hold", "1-0-top")
     client.ends_with(0)
-    assert_toy_rows(pipeline.open_results(out), 5)
+    assert_toy_rows(gamesweep.open_results(out), 5)
     queue_empties(env)
 
 
@@ -221,7 +221,7 @@ def test_a_closure_is_swept_through_slurm(out, env, monkeypatch):
     def shifted(n):
         return {"sum": n + offset, "job": os.environ["SLURM_JOB_ID"]}
 
-    results = pipeline.sweep(shifted, {"n": range(9)}, out, cluster=CLUSTER | {"jobs": 1})
+    results = gamesweep.sweep(shifted, {"n": range(9)}, out, cluster=CLUSTER | {"jobs": 1})
     queue_empties(env)
     totals = results.sql("select sum(sum)::int, count(job) from results")
     assert [column[0].as_py() for column in totals.columns] == [126, 9]

@@ -5,12 +5,12 @@ import random
 import pyarrow as pa
 import pytest
 
-from pipeline.execution.timed import MOST_POINTS, RangeQueue
-from pipeline.plan import TimedResult
-from pipeline.store.changes import PlannedPartition
-from pipeline.store.receipts import FileReceipt, PartitionStatus
-from pipeline.store.record import RecordedPartition
-from pipeline.sweeps import GAMES
+from gamesweep.pipeline.execution.timed import MOST_POINTS, RangeQueue
+from gamesweep.pipeline.plan import TimedResult
+from gamesweep.pipeline.store.changes import PlannedPartition
+from gamesweep.pipeline.store.receipts import FileReceipt, PartitionStatus
+from gamesweep.pipeline.store.record import RecordedPartition
+from gamesweep.pipeline.sweeps import GAMES
 
 
 def queue_of(size, finished=(), function=lambda n: n, **keys):

@@ -13,12 +13,12 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from pipeline.errors import ResultError
-from pipeline.functions.evaluation import Evaluator
-from pipeline.functions.shipping import unpack
-from pipeline.store import widening
-from pipeline.sweeps import GAMES
-from solvers.errors import InputError
+from gamesweep.pipeline.errors import ResultError
+from gamesweep.pipeline.functions.evaluation import Evaluator
+from gamesweep.pipeline.functions.shipping import unpack
+from gamesweep.pipeline.store import widening
+from gamesweep.pipeline.sweeps import GAMES
+from gamesweep.solvers.errors import InputError
 
 
 def plan(function, axes=None, **keys):

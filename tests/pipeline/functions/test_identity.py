@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from pipeline.functions.identity import ROOT, function_identity
-from pipeline.functions.loading import load_function
-from solvers.errors import InputError
+from gamesweep.pipeline.functions.identity import ROOT, function_identity
+from gamesweep.pipeline.functions.loading import load_function
+from gamesweep.solvers.errors import InputError
 
 FILES = {
     "model.py": '''
@@ -152,7 +152,7 @@ def test_an_edit_that_cannot_change_a_result_is_no_change(identity, old, new):
 def test_the_identity_is_the_same_in_other_processes_and_after_a_call(identity, tmp_path):
     expected = identity()
     script = (
-        "import json, model; from pipeline.functions.identity import function_identity; "
+        "import json, model; from gamesweep.pipeline.functions.identity import function_identity; "
         "model.duel(1); print(json.dumps(function_identity(model.duel)))"
     )
     for seed in "12":

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import gamesweep
-from pipeline.errors import RunError
-from pipeline.points.refinement import is_refined
-from solvers import InputError
+from gamesweep import InputError
+from gamesweep.pipeline.errors import RunError
+from gamesweep.pipeline.points.refinement import is_refined
 
 SPAN = {"from": -1, "to": 1, "count": 5}
 

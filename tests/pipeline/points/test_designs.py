@@ -12,10 +12,10 @@ import pyarrow as pa
 import pytest
 from scipy.stats import qmc
 
-from pipeline.config.toml import parse_toml
-from pipeline.errors import RunError
-from pipeline.points import grow, read_design, union, unions
-from solvers import InputError
+from gamesweep import InputError
+from gamesweep.pipeline.config.toml import parse_toml
+from gamesweep.pipeline.errors import RunError
+from gamesweep.pipeline.points import grow, read_design, union, unions
 
 UNIT = {"from": 0, "to": 1}
 

@@ -15,12 +15,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.config import load
-from pipeline.config.toml import read_text
-from pipeline.points import input_table
-from pipeline.points.input_table import read_table
-from pipeline.sweeps import GAMES
-from solvers import InputError
+from gamesweep import InputError
+from gamesweep.pipeline.config import load
+from gamesweep.pipeline.config.toml import read_text
+from gamesweep.pipeline.points import input_table
+from gamesweep.pipeline.points.input_table import read_table
+from gamesweep.pipeline.sweeps import GAMES
 from tests.pipeline.points.test_own import points_of, saved
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")

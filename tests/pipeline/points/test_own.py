@@ -13,10 +13,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.config import load
-from pipeline.points import PointsSection
-from pipeline.sweeps import GAMES
-from solvers import InputError
+from gamesweep import InputError
+from gamesweep.pipeline.config import load
+from gamesweep.pipeline.points import PointsSection
+from gamesweep.pipeline.sweeps import GAMES
 
 CLEAN = "label,x1,x2,x3,weight\nGardner,0.5,0.8,1,3\nDéjà vu,0.04,0.375,0.9,1.5\n"
 TABLE = {

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy.stats import qmc
 
-from pipeline.points import PointsSection, Sample
-from solvers import InputError
+from gamesweep import InputError
+from gamesweep.pipeline.points import PointsSection, Sample
 
 
 class Six(PointsSection):

@@ -9,12 +9,12 @@ import pyarrow.parquet as pq
 import pytest
 
 import gamesweep
-from pipeline.config import load
-from pipeline.points.refinement import is_refined, partition
-from pipeline.points.refinement.batches import cover
-from pipeline.points.refinement.mesh import Mesh
-from pipeline.sweeps import GAMES
-from solvers import InputError
+from gamesweep import InputError
+from gamesweep.pipeline.config import load
+from gamesweep.pipeline.points.refinement import is_refined, partition
+from gamesweep.pipeline.points.refinement.batches import cover
+from gamesweep.pipeline.points.refinement.mesh import Mesh
+from gamesweep.pipeline.sweeps import GAMES
 from tests.support.runs import contents
 
 QUARTERS = {"from": 0, "to": 1, "step": 0.25}

@@ -5,10 +5,10 @@ import pytest
 from scipy.stats import qmc
 
 import gamesweep
-from pipeline.config import load
-from pipeline.sweeps import GAMES
-from pipeline.sweeps.truel.partitions import TruelPartition
-from solvers import InputError
+from gamesweep import InputError
+from gamesweep.pipeline.config import load
+from gamesweep.pipeline.sweeps import GAMES
+from gamesweep.pipeline.sweeps.truel.partitions import TruelPartition
 from tests.support.runs import stamps
 
 TRUEL = "select x1, x2, x3, win1 from truel order by all"

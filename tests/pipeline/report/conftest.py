@@ -4,7 +4,7 @@ import itertools
 import pytest
 from distributed import Client, LocalCluster
 
-import pipeline
+import gamesweep
 from tests.pipeline.report.runs import CONFIGS
 
 
@@ -17,7 +17,7 @@ def sweep(tmp_path_factory):
         LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **loopback) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
-        yield lambda config, out=None: pipeline.run(
+        yield lambda config, out=None: gamesweep.run(
             config, out or folder / str(next(numbers)), client, progress=False
         )
 

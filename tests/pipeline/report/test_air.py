@@ -9,9 +9,9 @@ import pytest
 from matplotlib.colors import to_rgba
 
 import gamesweep
-from pipeline.report.shootout import air
-from pipeline.report.source import Source
-from solvers import shootout
+from gamesweep.pipeline.report.shootout import air
+from gamesweep.pipeline.report.source import Source
+from gamesweep.solvers import shootout
 from tests.pipeline.report.test_plot import colours_at
 from tests.pipeline.report.test_regions import area
 

@@ -13,16 +13,16 @@ import pytest
 import s3fs
 from PIL import Image
 
-import pipeline
-from pipeline import report
-from pipeline.report import bidding
-from pipeline.report.atlas import inline
-from pipeline.report.contents import CHAPTERS
-from pipeline.report.page import config_text
-from pipeline.report.source import NothingToDraw, Source
-from pipeline.report.truel.headlines import headlines
-from solvers import truel
-from solvers.errors import InputError
+import gamesweep
+from gamesweep.pipeline import report
+from gamesweep.pipeline.report import bidding
+from gamesweep.pipeline.report.atlas import inline
+from gamesweep.pipeline.report.contents import CHAPTERS
+from gamesweep.pipeline.report.page import config_text
+from gamesweep.pipeline.report.source import NothingToDraw, Source
+from gamesweep.pipeline.report.truel.headlines import headlines
+from gamesweep.solvers import truel
+from gamesweep.solvers.errors import InputError
 from tests.pipeline.report.runs import CONFIGS
 from tests.support.runs import write_config
 from tests.support.servers import start_s3
@@ -30,13 +30,13 @@ from tests.support.servers import start_s3
 GAMESWEEP = Path(sys.executable).with_name("gamesweep")
 
 
-def gamesweep(*arguments):
+def command(*arguments):
     return subprocess.run([GAMESWEEP, *map(str, arguments)], capture_output=True, text=True)
 
 
 def test_the_command_writes_the_page_and_each_figure_twice_beside_the_tables(sweep):
     folder = Path(sweep(CONFIGS["one game"]).out, "report")
-    done = gamesweep("report", folder.parent)
+    done = command("report", folder.parent)
     assert (done.returncode, done.stdout) == (0, f"{folder}/index.html\n")
     assert "Warning" not in done.stderr
     names = ["index.html", "opening.png", "opening.svg", "payoffs.png", "payoffs.svg"]
@@ -101,7 +101,7 @@ def test_a_label_named_like_a_word_in_the_reports_sql_changes_nothing(sweep, gam
 
 
 def test_several_runs_opened_as_one_are_refused(run_of, tmp_path):
-    both = pipeline.open_results([run_of("one game").out, run_of("one card").out])
+    both = gamesweep.open_results([run_of("one game").out, run_of("one card").out])
     for draw in (inline, lambda results: report.write(results, tmp_path)):
         with pytest.raises(InputError, match="shows one run"):
             draw(both)
@@ -109,18 +109,18 @@ def test_several_runs_opened_as_one_are_refused(run_of, tmp_path):
 
 def test_what_a_file_manager_leaves_behind_changes_nothing(sweep):
     out = Path(sweep(CONFIGS["one card"]).out)
-    before = Path(report.write(pipeline.open_results(out))).read_bytes()
+    before = Path(report.write(gamesweep.open_results(out))).read_bytes()
     for folder in [out, *filter(Path.is_dir, list(out.rglob("*")))]:
         for name in (".DS_Store", "._part-00000.parquet", "Thumbs.db"):
             (folder / name).write_bytes(b"\0\xff")
-    assert Path(report.write(pipeline.open_results(out))).read_bytes() == before
+    assert Path(report.write(gamesweep.open_results(out))).read_bytes() == before
 
 
 def test_a_partial_run_is_drawn_with_a_warning_on_the_screen_and_on_the_page(sweep):
     out = Path(sweep({"bidding": {"cards": [2, 3]}}).out)
-    assert "partial" not in Path(report.write(pipeline.open_results(out))).read_text()[:20_000]
+    assert "partial" not in Path(report.write(gamesweep.open_results(out))).read_text()[:20_000]
     next(out.glob("bidding_payoffs/**/cards=3/*.parquet")).unlink()
-    done = gamesweep("report", out)
+    done = command("report", out)
     assert done.returncode == 0
     assert "partial" in done.stderr
     assert "This run is partial" in (out / "report/index.html").read_text()
@@ -134,7 +134,7 @@ def test_the_report_of_a_run_in_a_bucket_goes_beside_it(tmp_path, processes, mon
     out = "s3://sweeps/drawn"
     config = {"truel": {"accuracy": [0.5, 1], "air": "forbidden"}}
     processes.gamesweep("run", write_config(tmp_path / "c.toml", config), "--out", out).ends_with(0)
-    assert gamesweep("report", out).stdout == f"{out}/report/index.html\n"
+    assert command("report", out).stdout == f"{out}/report/index.html\n"
     bucket = s3fs.S3FileSystem(skip_instance_cache=True)
     assert bucket.cat(f"{out}/report/winner-map.png").startswith(b"\x89PNG")
     assert f"gamesweep query {out}".encode() in bucket.cat(f"{out}/report/index.html")
@@ -143,7 +143,7 @@ def test_the_report_of_a_run_in_a_bucket_goes_beside_it(tmp_path, processes, mon
 def test_a_run_with_nothing_finished_is_refused(sweep):
     out = Path(sweep(CONFIGS["one game"]).out)
     next(out.glob("bidding_games/**/*.parquet")).unlink()
-    done = gamesweep("report", out)
+    done = command("report", out)
     assert done.returncode == 2
     assert "no finished rows" in done.stderr
     assert not (out / "report").exists()
@@ -151,7 +151,7 @@ def test_a_run_with_nothing_finished_is_refused(sweep):
 
 @pytest.mark.parametrize("name", [".", "missing"])
 def test_a_folder_that_is_no_run_gets_a_clear_message(tmp_path, name):
-    done = gamesweep("report", tmp_path / name)
+    done = command("report", tmp_path / name)
     assert done.returncode == 2
     assert "holds no run" in done.stderr
     assert list(tmp_path.iterdir()) == []

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import gamesweep
-from pipeline import report
-from pipeline.report.bidding import charts, explorer, grids
-from pipeline.report.bidding.headlines import headlines
-from pipeline.report.source import Rows, Source
-from solvers.errors import InputError
+from gamesweep.pipeline import report
+from gamesweep.pipeline.report.bidding import charts, explorer, grids
+from gamesweep.pipeline.report.bidding.headlines import headlines
+from gamesweep.pipeline.report.source import Rows, Source
+from gamesweep.solvers.errors import InputError
 
 WOODS_OPENING = [
     [1, 0, 0, 0],

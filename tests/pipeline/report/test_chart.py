@@ -10,11 +10,11 @@ from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.path import Path as Outline
 from matplotlib.text import Text
 
-import pipeline
-from pipeline.report import page
-from pipeline.report.chart import Chart, Panel, draw
-from pipeline.report.contents import CHAPTERS
-from pipeline.report.source import NothingToDraw, Source
+import gamesweep
+from gamesweep.pipeline.report import page
+from gamesweep.pipeline.report.chart import Chart, Panel, draw
+from gamesweep.pipeline.report.contents import CHAPTERS
+from gamesweep.pipeline.report.source import NothingToDraw, Source
 from tests.pipeline.report.runs import CONFIGS
 
 MAPS = {"air-map", "frontier-surface", "winner-map", "peace-map"}
@@ -107,8 +107,8 @@ def test_a_partial_run_gets_the_figures_of_its_finished_rules(sweep):
     out = Path(sweep({"truel": CONFIGS["everything"]["truel"] | {"accuracy": [0.5, 1]}}).out)
     for rules in ("firing=fixed/air=allowed", "firing=random/air=forbidden"):
         (out / "truel" / rules / "part-00000.parquet").unlink()
-    with pytest.warns(pipeline.PartialRunWarning):
-        charts = charts_of(pipeline.open_results(out))
+    with pytest.warns(gamesweep.PartialRunWarning):
+        charts = charts_of(gamesweep.open_results(out))
     assert charts["air-map"].subtitle.startswith("Random order")
     assert "firing-rules" in charts
 

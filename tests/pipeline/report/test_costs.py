@@ -3,9 +3,9 @@ import itertools
 import numpy as np
 import pytest
 
-from pipeline.report.bidding import costs
-from pipeline.report.bidding.costs import cost_ranges, known_ranges
-from solvers import bidding, matrix
+from gamesweep.pipeline.report.bidding import costs
+from gamesweep.pipeline.report.bidding.costs import cost_ranges, known_ranges
+from gamesweep.solvers import bidding, matrix
 
 
 def ranges_of(payoffs):

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from pipeline import report
-from pipeline.report.atlas import inline
-from solvers import truel
+from gamesweep.pipeline import report
+from gamesweep.pipeline.report.atlas import inline
+from gamesweep.solvers import truel
 from tests.pipeline.report.browser import PHONE, cells, copy, launch, paste, place_of, swipe_up
 from tests.pipeline.report.runs import CONFIGS
 

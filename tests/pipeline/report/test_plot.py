@@ -14,12 +14,12 @@ from nbclient import NotebookClient
 from PIL import Image
 
 import gamesweep
-from pipeline.report import marks, palette
-from pipeline.report.chart import draw
-from pipeline.report.grid import spans
-from pipeline.report.plot import Plot, cells, charts
-from pipeline.report.source import Source
-from solvers.errors import InputError
+from gamesweep.pipeline.report import marks, palette
+from gamesweep.pipeline.report.chart import draw
+from gamesweep.pipeline.report.grid import spans
+from gamesweep.pipeline.report.plot import Plot, cells, charts
+from gamesweep.pipeline.report.source import Source
+from gamesweep.solvers.errors import InputError
 from tests.pipeline.report.runs import axis
 from tests.pipeline.report.test_chart import faults, inside
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.cli.main import exit_code
-from solvers.errors import InputError
+from gamesweep.pipeline.cli.main import exit_code
+from gamesweep.solvers.errors import InputError
 
 MAP = "--x x2 --y x3 --color win1"
 

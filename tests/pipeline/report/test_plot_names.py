@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pipeline.report.plot import Plot, charts
-from pipeline.report.source import Source
-from solvers.errors import InputError
+from gamesweep.pipeline.report.plot import Plot, charts
+from gamesweep.pipeline.report.source import Source
+from gamesweep.solvers.errors import InputError
 
 
 @pytest.fixture(scope="module")

@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pytest
 
-from pipeline.report.plot import Plot, charts
-from pipeline.report.shootout import air, shares
-from pipeline.report.source import Source
-from pipeline.report.truel.headlines import headlines
-from solvers.errors import InputError
+from gamesweep.pipeline.report.plot import Plot, charts
+from gamesweep.pipeline.report.shootout import air, shares
+from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.report.truel.headlines import headlines
+from gamesweep.solvers.errors import InputError
 from tests.pipeline.report.runs import axis
 from tests.pipeline.report.test_plot import colours_at, panels_of
 

@@ -3,11 +3,11 @@ import itertools
 import numpy as np
 import pytest
 
-from pipeline.report.chart import draw
-from pipeline.report.plot import Plot, charts
-from pipeline.report.shootout import CHAPTER, maps, shares
-from pipeline.report.source import NothingToDraw, Source
-from solvers import shootout
+from gamesweep.pipeline.report.chart import draw
+from gamesweep.pipeline.report.plot import Plot, charts
+from gamesweep.pipeline.report.shootout import CHAPTER, maps, shares
+from gamesweep.pipeline.report.source import NothingToDraw, Source
+from gamesweep.solvers import shootout
 from tests.pipeline.report.runs import CONFIGS
 
 SLICE = CONFIGS["shootouts"]["shootout"]

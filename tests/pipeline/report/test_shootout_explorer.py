@@ -6,9 +6,9 @@ import gzip
 import numpy as np
 import pytest
 
-from pipeline.report import packing
-from pipeline.report.shootout import air, explorer, layouts
-from pipeline.report.source import Source
+from gamesweep.pipeline.report import packing
+from gamesweep.pipeline.report.shootout import air, explorer, layouts
+from gamesweep.pipeline.report.source import Source
 from tests.pipeline.report.runs import axis
 
 

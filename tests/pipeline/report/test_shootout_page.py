@@ -11,8 +11,8 @@ from matplotlib.colors import to_hex
 from playwright.sync_api import expect
 
 import gamesweep
-from pipeline import report
-from pipeline.report.shootout import air
+from gamesweep.pipeline import report
+from gamesweep.pipeline.report.shootout import air
 from tests.pipeline.report.browser import DESKTOP, PHONE, cells, copy, launch, paste
 from tests.pipeline.report.runs import axis
 

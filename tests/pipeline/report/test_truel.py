@@ -9,14 +9,14 @@ from matplotlib.collections import PathCollection, QuadMesh
 from matplotlib.colors import to_rgba
 from matplotlib.patches import PathPatch
 
-from pipeline import report
-from pipeline.report import palette
-from pipeline.report.source import NothingToDraw, Source, literal
-from pipeline.report.truel import charts, explorer, maps, surface
-from pipeline.report.truel.cube import find
-from pipeline.report.truel.headlines import air_area, air_volume, headlines
-from solvers import truel
-from solvers.errors import InputError
+from gamesweep.pipeline import report
+from gamesweep.pipeline.report import palette
+from gamesweep.pipeline.report.source import NothingToDraw, Source, literal
+from gamesweep.pipeline.report.truel import charts, explorer, maps, surface
+from gamesweep.pipeline.report.truel.cube import find
+from gamesweep.pipeline.report.truel.headlines import air_area, air_volume, headlines
+from gamesweep.solvers import truel
+from gamesweep.solvers.errors import InputError
 from tests.pipeline.report.runs import axis
 from tests.pipeline.report.test_chart import inside
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import s3fs
 
-import pipeline
+import gamesweep
 from tests.support.processes import Processes, wait_until
 from tests.support.runs import ALL_GAMES, assert_same_tables, assert_toy_rows, write_config
 from tests.support.servers import S3_SECRET, s3_relay, start_s3
@@ -46,7 +46,7 @@ def test_a_sweep_of_all_games_into_a_bucket(tmp_path, s3, processes, cli, all_ga
 
 
 def test_a_report_is_drawn_from_a_bucket(tmp_path, s3, cli):
-    pipeline.run({"bidding": {"cards": 3}}, "s3://sweeps/small")
+    gamesweep.run({"bidding": {"cards": 3}}, "s3://sweeps/small")
     assert cli("report", "s3://sweeps/small", "--to", tmp_path / "report").code == 0
     assert list(tmp_path.glob("report/*.png"))
 
@@ -60,7 +60,7 @@ def test_a_killed_run_resumes_from_the_bucket(s3, processes, cli, toy_config, de
     first.end()
     desk.lift("hold", "1-0-top")
     desk.forget()
-    assert_toy_rows(pipeline.run(config, out), 5, offset=4)
+    assert_toy_rows(gamesweep.run(config, out), 5, offset=4)
     assert desk.calls() == ["1-0-top"]
     assert not [name for name in s3.find(out) if name.endswith(".npy")]
 
@@ -75,8 +75,8 @@ def test_damage_in_a_bucket_is_named_and_repaired(s3, cli, toy_config):
     said = cli("verify", out).out
     for kind, file in zip(["missing", "truncated", "altered"], files, strict=True):
         assert f"{kind}: {file.removeprefix(out + '/')}" in said
-    assert_toy_rows(pipeline.run(config, out), 20)
-    assert_toy_rows(pipeline.run(toy_config(parts=1), out, overwrite=True), 5)
+    assert_toy_rows(gamesweep.run(config, out), 20)
+    assert_toy_rows(gamesweep.run(toy_config(parts=1), out, overwrite=True), 5)
     assert cli("verify", out).code == 0
 
 
@@ -105,12 +105,12 @@ def test_a_bucket_that_refuses_deletes_can_grow_but_not_be_overwritten(s3, proce
         run(parts=3).ends_with(0)
         assert "refuses to delete kept/toy" in run("--overwrite", parts=2).ends_with(1)
         run(parts=3, bases=[2], layers=1, width=1, saves=True).ends_with(0)
-    assert_toy_rows(pipeline.open_results(out), 30)
+    assert_toy_rows(gamesweep.open_results(out), 30)
 
 
 def test_a_query_fetches_only_its_columns_and_row_groups(s3, processes):
     out = "s3://sweeps/wide"
-    pipeline.run({"truel": {"sample": {"points": 2**20}}}, out)
+    gamesweep.run({"truel": {"sample": {"points": 2**20}}}, out)
     whole = s3.du(f"{out}/truel")
     fetched = []
     for condition in ("true", "x1 < 0.1"):
@@ -131,8 +131,8 @@ def test_litter_in_a_bucket_is_ignored_and_stays(s3, cli, toy_config):
 
 def test_a_game_is_kept_in_a_bucket_and_its_damage_named_and_repaired(s3, cli):
     out, question = "s3://sweeps/kept game", ("--upcard", 2, "--json")
-    pipeline.run({"bidding": {"cards": 4}}, out)
-    policy = pipeline.run({"bidding": {"cards": 4, "keep": True}}, out).policy()
+    gamesweep.run({"bidding": {"cards": 4}}, out)
+    policy = gamesweep.run({"bidding": {"cards": 4, "keep": True}}, out).policy()
     assert policy(policy.start, 2)[1] == pytest.approx(85 / 457)
     answer = cli("bidding", "--solved", out, *question)
     [file] = s3.glob(f"{out}/kept/**/layer3-prizes-1_3_4.npy")
@@ -165,7 +165,7 @@ def test_each_failed_read_is_reported_as_one_and_changes_nothing(
     out = f"s3://sweeps/unsteady-{command}"
     points = tmp_path / "points.csv"
     points.write_text("who,x1,x2,x3\nAnn,0.1,0.5,1\nBo,0.3,0.5,1\n")
-    pipeline.run({"truel": {"points": str(points)}}, out, progress=False)
+    gamesweep.run({"truel": {"points": str(points)}}, out, progress=False)
     arguments = {
         "query": ["select who, win1 from truel order by who"],
         "plot": ["--x", "x1", "--y", "win1", "--to", tmp_path / "plot.svg"],
@@ -193,14 +193,14 @@ def test_each_failed_read_is_reported_as_one_and_changes_nothing(
 
 def test_a_query_ends_when_one_of_many_files_is_refused(s3, cli, toy_config, monkeypatch):
     out = "s3://sweeps/one-refused"
-    pipeline.run(toy_config(parts=12), out, progress=False)
+    gamesweep.run(toy_config(parts=12), out, progress=False)
     with faulty_bucket(monkeypatch, lambda ask: 403 if "00005.parquet" in ask[1] else None):
         for _ in range(20):
             outcome = cli("query", out, "select * from toy")
             assert outcome.code == 1
             assert "part-00005.parquet: access is denied" in outcome.err
         with pytest.raises(OSError, match="access is denied"):
-            pipeline.open_results(out).dataset("toy").to_table()
+            gamesweep.open_results(out).dataset("toy").to_table()
 
 
 def test_a_refused_write_names_the_bucket_and_not_the_task(s3, cli, toy_config, monkeypatch):
@@ -218,6 +218,6 @@ def test_a_function_is_swept_into_a_bucket_and_grows_there(s3, cli):
         return n / 2 if n else 0
 
     for count in (1, 3):
-        results = pipeline.sweep(half, {"n": range(count)}, "s3://sweeps/halves", workers=1)
+        results = gamesweep.sweep(half, {"n": range(count)}, "s3://sweeps/halves", workers=1)
     assert results.sql("select value from results")[0].to_pylist() == [0, 0.5, 1]
     assert cli("verify", "s3://sweeps/halves").code == 0

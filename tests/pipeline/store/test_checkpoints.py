@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from pipeline.errors import CheckpointError, ForeignCheckpointError
-from pipeline.store.checkpoints import StoredCheckpoints
-from pipeline.store.directory import Directory
+from gamesweep.pipeline.errors import CheckpointError, ForeignCheckpointError
+from gamesweep.pipeline.store.checkpoints import StoredCheckpoints
+from gamesweep.pipeline.store.directory import Directory
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import gamesweep
-from pipeline.store.directory import Directory
+from gamesweep.pipeline.store.directory import Directory
 from tests.support.runs import assert_toy_rows
 
 LITTER = [

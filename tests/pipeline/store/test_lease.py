@@ -9,9 +9,9 @@ from threading import Barrier
 
 import pytest
 
-from pipeline.store import lease
-from pipeline.store.directory import Directory
-from solvers.errors import InputError
+from gamesweep.pipeline.store import lease
+from gamesweep.pipeline.store.directory import Directory
+from gamesweep.solvers.errors import InputError
 from tests.support.processes import wait_until
 
 

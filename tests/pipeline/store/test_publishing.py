@@ -9,10 +9,10 @@ import pyarrow.parquet as pq
 import pytest
 
 import gamesweep
-from pipeline.store import layout
-from pipeline.store.checkpoints import StoredCheckpoints, read_kept
-from pipeline.store.directory import Directory
-from pipeline.store.workspace import PartWorkspace
+from gamesweep.pipeline.store import layout
+from gamesweep.pipeline.store.checkpoints import StoredCheckpoints, read_kept
+from gamesweep.pipeline.store.directory import Directory
+from gamesweep.pipeline.store.workspace import PartWorkspace
 from tests.support.runs import assert_toy_rows
 
 

@@ -4,9 +4,9 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 
-import pipeline
-from pipeline.sweeps import GAMES
-from solvers.errors import InputError
+import gamesweep
+from gamesweep.pipeline.sweeps import GAMES
+from gamesweep.solvers.errors import InputError
 from tests.support.readers import READERS, assert_five_readers_agree
 from tests.support.runs import ALL_GAMES, assert_toy_rows, table_files
 
@@ -15,7 +15,7 @@ from tests.support.runs import ALL_GAMES, assert_toy_rows, table_files
     "table", ["truel", "truel_frontier", "bidding_games", "bidding_openings", "bidding_payoffs"]
 )
 def test_five_readers_find_the_same_rows_unaided(all_games, table):
-    assert_five_readers_agree(pipeline.open_results(all_games), table)
+    assert_five_readers_agree(gamesweep.open_results(all_games), table)
 
 
 @pytest.mark.parametrize("reader", READERS)
@@ -36,7 +36,7 @@ def test_every_file_has_its_tables_schema_and_settings(all_games):
 
 
 def test_the_record_tells_what_was_run_and_how_long_it_took(all_games):
-    record = pipeline.open_results(all_games).record
+    record = gamesweep.open_results(all_games).record
     assert record.config == ALL_GAMES
     assert record.format_version == 3
     assert {"gamesweep", "numba", "python"} < set(record.versions)
@@ -49,8 +49,8 @@ def test_the_record_tells_what_was_run_and_how_long_it_took(all_games):
     "name", ["base=7/n=3", "a[1]*?", 'it\'s "é" 100%', "back\\slash", "{a,b}", "caf\udce9"]
 )
 def test_the_folders_own_path_does_not_mislead_a_query(tmp_path, cli, toy_config, name):
-    pipeline.run(toy_config(bases=[5]), tmp_path / "a1-lookalike")
-    results = pipeline.run(toy_config(bases=[1, 2]), tmp_path / name)
+    gamesweep.run(toy_config(bases=[5]), tmp_path / "a1-lookalike")
+    results = gamesweep.run(toy_config(bases=[1, 2]), tmp_path / name)
     assert_toy_rows(results, 20)
     assert results.sql("select distinct base from toy order by 1")["base"].to_pylist() == [1, 2]
     assert results.sql("from toy").schema.types == results.dataset("toy").schema.types
@@ -59,50 +59,50 @@ def test_the_folders_own_path_does_not_mislead_a_query(tmp_path, cli, toy_config
 
 
 def test_a_run_can_be_moved(tmp_path, toy_config):
-    pipeline.run(toy_config(), tmp_path / "here")
-    assert_toy_rows(pipeline.open_results((tmp_path / "here").rename(tmp_path / "there")), 10)
+    gamesweep.run(toy_config(), tmp_path / "here")
+    assert_toy_rows(gamesweep.open_results((tmp_path / "here").rename(tmp_path / "there")), 10)
 
 
 def test_a_table_with_no_finished_file_is_empty(tmp_path, toy_config, desk):
     desk.order("fail", "1-0-top")
-    with pytest.raises(pipeline.RunError):
-        pipeline.run(toy_config(parts=1), tmp_path / "out")
-    with pytest.warns(pipeline.PartialRunWarning):
-        results = pipeline.open_results(tmp_path / "out")
+    with pytest.raises(gamesweep.RunError):
+        gamesweep.run(toy_config(parts=1), tmp_path / "out")
+    with pytest.warns(gamesweep.PartialRunWarning):
+        results = gamesweep.open_results(tmp_path / "out")
     assert (results.tables, len(results.sql("from toy"))) == ([], 0)
 
 
 def test_an_unknown_table_is_bad_input(all_games):
     with pytest.raises(InputError, match=r"no table 'duel'.*truel"):
-        pipeline.open_results(all_games).dataset("duel")
+        gamesweep.open_results(all_games).dataset("duel")
 
 
 def test_a_file_url_is_decoded(tmp_path, toy_config):
     out = tmp_path / "a b%"
-    assert pipeline.run(toy_config(), out.as_uri()).out == str(out)
-    assert_toy_rows(pipeline.open_results(out.as_uri().replace("://", "://localhost")), 10)
+    assert gamesweep.run(toy_config(), out.as_uri()).out == str(out)
+    assert_toy_rows(gamesweep.open_results(out.as_uri().replace("://", "://localhost")), 10)
 
 
 @pytest.mark.parametrize("second", ["b/out", "b*/out"], ids=["by DuckDB", "through Arrow"])
 def test_several_folders_are_read_as_one(tmp_path, cli, toy_config, all_games, second):
     outs = [tmp_path / "a/out", tmp_path / second, all_games]
-    pipeline.run(toy_config(rows=5), outs[0])
-    pipeline.run(toy_config(rows=7), outs[1])
+    gamesweep.run(toy_config(rows=5), outs[0])
+    gamesweep.run(toy_config(rows=7), outs[1])
     sql = "select run, count(*) n from toy group by all order by all"
     assert cli("query", outs[0], sql, "--with", outs[1], "--format", "csv").out == (
         f"run,n\na/out,10\n{second},14\n"
     )
-    results = pipeline.open_results(dict(zip(["it's", "fine", "real"], outs, strict=True)))
+    results = gamesweep.open_results(dict(zip(["it's", "fine", "real"], outs, strict=True)))
     assert results.sql(sql).to_pydict() == {"run": ["fine", "it's"], "n": [14, 10]}
     assert results.sql("select distinct run from truel")["run"].to_pylist() == ["real"]
     assert results.dataset("toy").count_rows(filter=ds.field("run") == "fine") == 14
     assert results.row_counts["toy"] == 24
     with pytest.raises(InputError, match="only once"):
-        pipeline.open_results([outs[0], f"{outs[0]}/"])
+        gamesweep.open_results([outs[0], f"{outs[0]}/"])
 
 
 def test_an_answer_is_one_step_from_pandas_polars_and_xarray(all_games):
-    results = pipeline.open_results(all_games)
+    results = gamesweep.open_results(all_games)
     sql = "select x1, x2, win1 from truel where x3 = 1 and air = 'allowed' order by all"
     wins = results.sql(sql)["win1"].to_pylist()
     assert (
@@ -120,7 +120,7 @@ def test_an_answer_is_one_step_from_pandas_polars_and_xarray(all_games):
 
 
 def test_queries_may_come_from_several_threads(all_games):
-    results = pipeline.open_results(all_games)
+    results = gamesweep.open_results(all_games)
     with ThreadPoolExecutor(4) as threads:
         answers = threads.map(results.sql, ["select count(*) from truel"] * 16)
     assert {answer[0][0].as_py() for answer in answers} == {2662}

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-import pipeline
+import gamesweep
 from tests.support.runs import assert_toy_rows, stamps
 
 FILE = "toy/base=2/part-00001.parquet"
@@ -51,8 +51,8 @@ def test_damage_is_named_kept_from_readers_and_repaired(out, cli, config, desk, 
         outcome = cli("verify", out)
         assert outcome.code == 1
         assert f"\n{kind}: {FILE}\n" in outcome.out
-    with pytest.warns(pipeline.PartialRunWarning):
-        assert_toy_rows(pipeline.open_results(out), 15)
+    with pytest.warns(gamesweep.PartialRunWarning):
+        assert_toy_rows(gamesweep.open_results(out), 15)
     assert cli("run", config, "--out", out).code == 0
     assert desk.calls() == ["2-1-top"]
     assert (out / FILE).read_bytes() == whole
@@ -73,7 +73,7 @@ def test_a_file_restored_from_a_backup_is_sound_again(out, cli):
     assert cli("verify", out).code == 1
     (out / FILE).write_bytes(whole)
     assert cli("verify", out).code == 0
-    assert pipeline.open_results(out).complete
+    assert gamesweep.open_results(out).complete
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_a_foreign_file_is_named_ignored_and_left_alone(out, cli, config, name):
     outcome = cli("verify", out)
     assert outcome.code == 1
     assert f"foreign: {name}" in outcome.out
-    assert_toy_rows(pipeline.open_results(out), 20)
+    assert_toy_rows(gamesweep.open_results(out), 20)
 
 
 def test_wrong_rows_under_a_right_checksum_fail_the_games_own_check(tmp_path, cli, config, desk):
@@ -96,7 +96,7 @@ def test_wrong_rows_under_a_right_checksum_fail_the_games_own_check(tmp_path, cl
     assert outcome.code == 1
     assert f"wrong: {FILE}: values reveal their place" in outcome.out
     desk.lift("slip", "2-1-top")
-    assert_toy_rows(pipeline.run(config, tmp_path / "out"), 20)
+    assert_toy_rows(gamesweep.run(config, tmp_path / "out"), 20)
 
 
 @pytest.mark.parametrize(
@@ -137,6 +137,6 @@ def test_a_damaged_record_is_rebuilt_and_still_refuses_other_settings(
 def test_it_says_which_checks_each_table_of_the_real_games_got(cli, all_games):
     outcome = cli("verify", all_games)
     assert outcome.code == 0, outcome.out
-    for table in pipeline.open_results(all_games).tables:
+    for table in gamesweep.open_results(all_games).tables:
         assert f"\n{table}\n  ok      size and checksum" in outcome.out
     assert "exact" in outcome.out

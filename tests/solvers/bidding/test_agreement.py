@@ -8,12 +8,12 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from solvers.bidding import Position, compiled, solve
-from solvers.bidding.estimates.reach import next_positions
-from solvers.bidding.exact import ExactValues
-from solvers.bidding.game.orders import all_orders
-from solvers.bidding.game.problem import Problem
-from solvers.bidding.game.rules import Negative, Objective, Rules, Ties
+from gamesweep.solvers.bidding import Position, compiled, solve
+from gamesweep.solvers.bidding.estimates.reach import next_positions
+from gamesweep.solvers.bidding.exact import ExactValues
+from gamesweep.solvers.bidding.game.orders import all_orders
+from gamesweep.solvers.bidding.game.problem import Problem
+from gamesweep.solvers.bidding.game.rules import Negative, Objective, Rules, Ties
 from tests.solvers.matrix.oracles import bounds, exact_ranges
 
 RULES = [Rules(*each) for each in itertools.product(Objective, Ties, (False, True))]

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from solvers import matrix
-from solvers.bidding import optimal_policy, solve
-from solvers.bidding.game.orders import all_orders, count_orders, nth_order
-from solvers.errors import InputError
+from gamesweep.solvers import matrix
+from gamesweep.solvers.bidding import optimal_policy, solve
+from gamesweep.solvers.bidding.game.orders import all_orders, count_orders, nth_order
+from gamesweep.solvers.errors import InputError
 
 POSITION = {"mine": [1, 2, 3], "theirs": [1, 2, 4], "prizes": [1, 2, 4], "lead": 3}
 
@@ -109,8 +109,8 @@ def test_distinct_orders_are_listed_counted_and_picked_alike(deck):
 
 def test_an_exact_answer_loads_no_heavy_library():
     code = (
-        "import sys, solvers.bidding, solvers.matrix;"
-        "solvers.bidding.solve(3); solvers.matrix.solve([[1, 0], [0, 1]]);"
+        "import sys, gamesweep.solvers.bidding, gamesweep.solvers.matrix;"
+        "gamesweep.bidding.solve(3); gamesweep.solvers.matrix.solve([[1, 0], [0, 1]]);"
         "print(*{'numpy', 'numba', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == []

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from solvers.bidding import compiled
-from solvers.bidding.compiled import kernel
-from solvers.bidding.compiled.patterns import (
+from gamesweep.solvers.bidding import compiled
+from gamesweep.solvers.bidding.compiled import kernel
+from gamesweep.solvers.bidding.compiled.patterns import (
     MAYBE_TIED,
     UNTIED,
     codes_from,
@@ -17,12 +17,12 @@ from solvers.bidding.compiled.patterns import (
     locate,
     patterns_of,
 )
-from solvers.bidding.compiled.states import state_space
-from solvers.bidding.estimates import cost
-from solvers.bidding.estimates.reach import next_positions
-from solvers.bidding.game.problem import Band, Problem
-from solvers.bidding.game.rules import Objective, Position, Rules, Ties
-from solvers.errors import InputError
+from gamesweep.solvers.bidding.compiled.states import state_space
+from gamesweep.solvers.bidding.estimates import cost
+from gamesweep.solvers.bidding.estimates.reach import next_positions
+from gamesweep.solvers.bidding.game.problem import Band, Problem
+from gamesweep.solvers.bidding.game.rules import Objective, Position, Rules, Ties
+from gamesweep.solvers.errors import InputError
 
 
 def opening(cards, objective=Objective.WIN, ties=Ties.DISCARD, **more):

@@ -11,12 +11,19 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
-from solvers import progress
-from solvers.bidding import Position, best_reply, exploitability, match, optimal_policy, solve
-from solvers.bidding.batches.playouts import group_equal_rows
-from solvers.bidding.game import read_game
-from solvers.bidding.strategies import matches
-from solvers.errors import InputError, TooLargeError
+from gamesweep.solvers import progress
+from gamesweep.solvers.bidding import (
+    Position,
+    best_reply,
+    exploitability,
+    match,
+    optimal_policy,
+    solve,
+)
+from gamesweep.solvers.bidding.batches.playouts import group_equal_rows
+from gamesweep.solvers.bidding.game import read_game
+from gamesweep.solvers.bidding.strategies import matches
+from gamesweep.solvers.errors import InputError, TooLargeError
 from tests.solvers.bidding.test_measures import GAMES as MEASURED
 from tests.solvers.bidding.test_measures import uniform, uniform_rows, whimsical
 

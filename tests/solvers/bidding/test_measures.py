@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from scipy import special
 
-from solvers.bidding import Position, exploitability, optimal_policy, sampled_cost, solve
-from solvers.bidding.estimates import limits
-from solvers.bidding.game import read_game
-from solvers.bidding.strategies import user
-from solvers.errors import InputError, TooLargeError
+from gamesweep.solvers.bidding import Position, exploitability, optimal_policy, sampled_cost, solve
+from gamesweep.solvers.bidding.estimates import limits
+from gamesweep.solvers.bidding.game import read_game
+from gamesweep.solvers.bidding.strategies import user
+from gamesweep.solvers.errors import InputError, TooLargeError
 
 GAMES = [
     {"cards": 4},

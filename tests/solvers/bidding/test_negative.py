@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from solvers.bidding import Position, exploitability, optimal_policy, sampled_cost, solve
+from gamesweep.solvers.bidding import Position, exploitability, optimal_policy, sampled_cost, solve
 from tests.solvers.bidding.test_agreement import LOWEST, assert_agree, name, random_position
 
 

@@ -16,7 +16,7 @@ from open_spiel.python.bots.uniform_random import UniformRandomBot
 from open_spiel.python.policy import UniformRandomPolicy
 
 from gamesweep.openspiel import Agent, Bot, Policy
-from solvers.bidding import (
+from gamesweep.solvers.bidding import (
     Position,
     best_reply,
     exploitability,
@@ -24,7 +24,7 @@ from solvers.bidding import (
     optimal_policy,
     sampled_cost,
 )
-from solvers.errors import InputError, TooLargeError
+from gamesweep.solvers.errors import InputError, TooLargeError
 
 FORMS = [pyspiel.load_game, pyspiel.load_game_as_turn_based]
 RETURNS = {"win": "win_loss", "points": "point_difference"}

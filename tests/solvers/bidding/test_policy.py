@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from solvers.bidding import Position, Positions, optimal_policy, solve
-from solvers.bidding.exact import ExactValues
-from solvers.bidding.optimal import sampling
-from solvers.errors import InputError
+from gamesweep.solvers.bidding import Position, Positions, optimal_policy, solve
+from gamesweep.solvers.bidding.exact import ExactValues
+from gamesweep.solvers.bidding.optimal import sampling
+from gamesweep.solvers.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from solvers.bidding import compiled, exploitability, optimal_policy, solve
-from solvers.bidding.game.budget import budget
-from solvers.bidding.game.rules import Objective, Ties
-from solvers.errors import InputError
+from gamesweep.solvers.bidding import compiled, exploitability, optimal_policy, solve
+from gamesweep.solvers.bidding.game.budget import budget
+from gamesweep.solvers.bidding.game.rules import Objective, Ties
+from gamesweep.solvers.errors import InputError
 from tests.solvers.bidding.test_agreement import RULES, name, random_position
 from tests.solvers.bidding.test_compiled import opening
 

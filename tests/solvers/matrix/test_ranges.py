@@ -3,10 +3,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from solvers.matrix import exact
-from solvers.matrix.certified import solve_many
-from solvers.matrix.exact import solve_exactly
-from solvers.matrix.ranges import probability_ranges
+from gamesweep.solvers.matrix import exact
+from gamesweep.solvers.matrix.certified import solve_many
+from gamesweep.solvers.matrix.exact import solve_exactly
+from gamesweep.solvers.matrix.ranges import probability_ranges
 from tests.solvers.matrix.oracles import as_fractions, exact_ranges
 
 

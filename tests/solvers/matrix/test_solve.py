@@ -3,10 +3,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from solvers.errors import InputError
-from solvers.matrix import certified, solve
-from solvers.matrix.certified import fall_back, solve_many
-from solvers.matrix.exact import solve_exactly
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.matrix import certified, solve
+from gamesweep.solvers.matrix.certified import fall_back, solve_many
+from gamesweep.solvers.matrix.exact import solve_exactly
 from tests.solvers.matrix.oracles import KINDS, as_fractions, bounds, matrices, scipy_value
 
 # Of kinds on which users have reported other solvers failing.

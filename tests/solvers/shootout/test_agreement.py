@@ -7,12 +7,12 @@ from itertools import product
 import numpy as np
 import pytest
 
-from solvers import shootout
-from solvers.rounded import RoundedPoints, Values
-from solvers.shootout import compiled, counts
-from solvers.shootout.inputs import read_rules
-from solvers.shootout.kernel import newton, plain
-from solvers.shootout.kernel.work import DOUBTFUL, MIXED, TIED, UNSOLVED
+from gamesweep.solvers import shootout
+from gamesweep.solvers.rounded import RoundedPoints, Values
+from gamesweep.solvers.shootout import compiled, counts
+from gamesweep.solvers.shootout.inputs import read_rules
+from gamesweep.solvers.shootout.kernel import newton, plain
+from gamesweep.solvers.shootout.kernel.work import DOUBTFUL, MIXED, TIED, UNSOLVED
 
 THREE_MIXERS = [0.4, 0.3, 0.4, 0.3, 0.6]
 NO_EQUILIBRIUM = [0.59, 0.61, 0.67, 0.7, 0.79]

@@ -2,11 +2,11 @@ from fractions import Fraction
 
 import pytest
 
-from solvers import InputError, shootout
-from solvers.errors import TooLargeError
-from solvers.shootout.game import Shootout
-from solvers.shootout.inputs import read_rules, spell_rules
-from solvers.shootout.simulation import turns_before_standoff
+from gamesweep import InputError, shootout
+from gamesweep.solvers.errors import TooLargeError
+from gamesweep.solvers.shootout.game import Shootout
+from gamesweep.solvers.shootout.inputs import read_rules, spell_rules
+from gamesweep.solvers.shootout.simulation import turns_before_standoff
 
 CLASSIC = ["1/3", "2/3", 1]
 

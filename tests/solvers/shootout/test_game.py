@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pytest
 
-from solvers import shootout, stochastic
-from solvers.shootout import counts, game, general
-from solvers.shootout.inputs import read_accuracies, read_rules
-from solvers.shootout.positions import all_turns
-from solvers.shootout.rules import Behaviour, ranks
+from gamesweep.solvers import shootout, stochastic
+from gamesweep.solvers.shootout import counts, game, general
+from gamesweep.solvers.shootout.inputs import read_accuracies, read_rules
+from gamesweep.solvers.shootout.positions import all_turns
+from gamesweep.solvers.shootout.rules import Behaviour, ranks
 from tests.solvers.shootout.fights import any_rules, kernel_rules
 
 TWO_MIXERS, THREE_MIXERS = [0.2, 0.7, 0.4, 0.6, 0.5], [0.4, 0.3, 0.4, 0.3, 0.6]

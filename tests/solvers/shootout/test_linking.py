@@ -8,16 +8,16 @@ import sys
 import numba
 import pytest
 
-from solvers import shootout
-from solvers.shootout.kernel import linking
+from gamesweep.solvers import shootout
+from gamesweep.solvers.shootout.kernel import linking
 
 SOLVE_AS_A_NEWER_NUMBA = """
 import json, sys
-from solvers import shootout
-from solvers.shootout.kernel import linking
+from gamesweep.solvers import shootout
+from gamesweep.solvers.shootout.kernel import linking
 
 linking._NEWEST_TESTED = (0, 0)
-from solvers.shootout.kernel import work
+from gamesweep.solvers.shootout.kernel import work
 
 assert not isinstance(work.compare, linking._Dispatcher)
 x, rules = json.loads(sys.argv[1])

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from solvers import InputError, shootout
-from solvers.errors import TooLargeError
-from solvers.shootout import many
+from gamesweep import InputError, shootout
+from gamesweep.solvers.errors import TooLargeError
+from gamesweep.solvers.shootout import many
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ from fractions import Fraction
 
 import pytest
 
-from solvers import shootout
-from solvers.shootout import cost, counts, exact, graph, integers
-from solvers.shootout.inputs import read_accuracies, read_rules
+from gamesweep.solvers import shootout
+from gamesweep.solvers.shootout import cost, counts, exact, graph, integers
+from gamesweep.solvers.shootout.inputs import read_accuracies, read_rules
 from tests.solvers.shootout.test_agreement import any_fight
 
 EQUALS = read_accuracies([0.9, 0.3, 0.1, 0.3])

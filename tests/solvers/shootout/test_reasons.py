@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import pytest
 
-from solvers import InputError, shootout
-from solvers.shootout.inputs import read_accuracies, read_rules
-from solvers.shootout.survivors import Survivors
-from solvers.shootout.values import PolicyValues
+from gamesweep import InputError, shootout
+from gamesweep.solvers.shootout.inputs import read_accuracies, read_rules
+from gamesweep.solvers.shootout.survivors import Survivors
+from gamesweep.solvers.shootout.values import PolicyValues
 from tests.solvers.shootout.test_agreement import any_fight
 
 FOUR = ["1/5", "7/10", "9/10", "3/5"]

@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from solvers import shootout, truel
+from gamesweep.solvers import shootout, truel
 
 CLASSIC = ["1/3", "2/3", "1"]
 FOUR = ["1/4", "1/2", "3/4", "1"]

@@ -6,10 +6,10 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
-from solvers import InputError, shootout, truel
-from solvers.errors import TooLargeError
-from solvers.shootout.inputs import read_rules, spell_rules
-from solvers.shootout.rules import RULES
+from gamesweep import InputError, shootout, truel
+from gamesweep.solvers.errors import TooLargeError
+from gamesweep.solvers.shootout.inputs import read_rules, spell_rules
+from gamesweep.solvers.shootout.rules import RULES
 
 CLASSIC = ["1/3", "2/3", "1"]
 FOUR = ["0.3", "0.5", "0.7", "0.6"]

@@ -3,8 +3,8 @@ from itertools import pairwise
 
 import pytest
 
-from solvers import InputError, shootout, truel
-from solvers.shootout import thresholds
+from gamesweep import InputError, shootout, truel
+from gamesweep.solvers.shootout import thresholds
 
 HAIR = Fraction(1, 10**9)
 

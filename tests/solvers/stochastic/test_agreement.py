@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from examples.goofspiel import Goofspiel
-from solvers import bidding, matrix, stochastic, truel
+from gamesweep.solvers import bidding, matrix, stochastic, truel
 from tests.solvers.stochastic import games, peers
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from examples.deadline import Deadline
 from examples.duel import Duel
-from solvers import InputError, stochastic
-from solvers.stochastic import batch
+from gamesweep import InputError, stochastic
+from gamesweep.solvers.stochastic import batch
 from tests.solvers.stochastic import games
 
 GRID = np.array(list(itertools.product([0, 0.25, 1 / 3, 0.9, 1], repeat=3)))

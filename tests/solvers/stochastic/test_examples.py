@@ -9,7 +9,7 @@ import pytest
 from examples.deadline import Deadline
 from examples.goofspiel import Goofspiel
 from examples.pig import Pig
-from solvers import stochastic
+from gamesweep.solvers import stochastic
 from tests.support.processes import ROOT
 
 

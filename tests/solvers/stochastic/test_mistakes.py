@@ -8,9 +8,9 @@ import pytest
 from examples.duel import Duel
 from examples.goofspiel import Goofspiel
 from examples.pig import Pig
-from solvers import InputError, stochastic
-from solvers.errors import TooLargeError
-from solvers.stochastic import compiled
+from gamesweep import InputError, stochastic
+from gamesweep.solvers.errors import TooLargeError
+from gamesweep.solvers.stochastic import compiled
 
 
 def duel(**members):

@@ -7,7 +7,7 @@ import pytest
 
 from examples.duel import Duel
 from examples.pig import Pig
-from solvers import InputError, stochastic
+from gamesweep import InputError, stochastic
 from tests.solvers.stochastic import games
 from tests.solvers.stochastic.games import Table
 

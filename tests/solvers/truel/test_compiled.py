@@ -7,10 +7,10 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
-from solvers.rounded import RoundedPoints, Values
-from solvers.truel import compiled, evaluate, threshold
-from solvers.truel.exact import Truel
-from solvers.truel.rules import FIRINGS, Air, Firing, Lineup, Rules, Verdict
+from gamesweep.solvers.rounded import RoundedPoints, Values
+from gamesweep.solvers.truel import compiled, evaluate, threshold
+from gamesweep.solvers.truel.exact import Truel
+from gamesweep.solvers.truel.rules import FIRINGS, Air, Firing, Lineup, Rules, Verdict
 
 every_rule = pytest.mark.parametrize(
     "rules", [Rules(*pair) for pair in product(FIRINGS, Air)], ids=lambda r: f"{r.firing}-{r.air}"

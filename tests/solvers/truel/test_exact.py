@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from solvers import InputError
-from solvers.truel import evaluate, solve
-from solvers.truel.rules import Firing, Lineup
+from gamesweep import InputError
+from gamesweep.solvers.truel import evaluate, solve
+from gamesweep.solvers.truel.rules import Firing, Lineup
 from tests.solvers.truel.reference import BY_LOT, TRUELS, rules_of
 
 CLASSIC = ["1/3", "2/3", 1]

@@ -4,10 +4,10 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pytest
 
-from solvers import InputError
-from solvers.truel import solve, threshold
-from solvers.truel.frontier import mesh
-from solvers.truel.rules import Cycle
+from gamesweep import InputError
+from gamesweep.solvers.truel import solve, threshold
+from gamesweep.solvers.truel.frontier import mesh
+from gamesweep.solvers.truel.rules import Cycle
 from tests.solvers.truel.reference import AIR_SHARE
 
 

@@ -1,9 +1,9 @@
 import pytest
 from scipy.stats import binomtest
 
-from solvers import InputError
-from solvers.truel import evaluate, simulate
-from solvers.truel.rules import FIRINGS
+from gamesweep import InputError
+from gamesweep.solvers.truel import evaluate, simulate
+from gamesweep.solvers.truel.rules import FIRINGS
 
 X = ["0.3", "0.8", "0.55"]
 

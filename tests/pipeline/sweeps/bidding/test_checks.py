@@ -2,9 +2,9 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from pipeline.sweeps.bidding import plan
-from pipeline.sweeps.bidding.rows import rows_of
-from solvers.bidding import compiled
+from gamesweep.pipeline.sweeps.bidding import plan
+from gamesweep.pipeline.sweeps.bidding.rows import rows_of
+from gamesweep.solvers.bidding import compiled
 
 
 def solved(**section):

@@ -7,17 +7,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from pipeline.errors import ForeignCheckpointError
-from pipeline.store.checkpoints import StoredCheckpoints
-from pipeline.store.directory import Directory
-from pipeline.sweeps.bidding import graph, outline, rows
-from pipeline.sweeps.bidding.output import Output, output_of
-from pipeline.sweeps.bidding.tasks import checkpoint_name
-from solvers.bidding import compiled
-from solvers.bidding.compiled.states import StateSpace
-from solvers.bidding.estimates import rates
-from solvers.bidding.game.problem import WHOLE, Problem
-from solvers.bidding.game.rules import Rules
+from gamesweep.pipeline.errors import ForeignCheckpointError
+from gamesweep.pipeline.store.checkpoints import StoredCheckpoints
+from gamesweep.pipeline.store.directory import Directory
+from gamesweep.pipeline.sweeps.bidding import graph, outline, rows
+from gamesweep.pipeline.sweeps.bidding.output import Output, output_of
+from gamesweep.pipeline.sweeps.bidding.tasks import checkpoint_name
+from gamesweep.solvers.bidding import compiled
+from gamesweep.solvers.bidding.compiled.states import StateSpace
+from gamesweep.solvers.bidding.estimates import rates
+from gamesweep.solvers.bidding.game.problem import WHOLE, Problem
+from gamesweep.solvers.bidding.game.rules import Rules
 
 HAND = tuple(range(1, 8))
 PROBLEM = Problem(Rules(), HAND, HAND, (HAND,), leads=(0, 3), depth=1)

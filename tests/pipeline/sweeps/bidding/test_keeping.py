@@ -9,13 +9,13 @@ import pyarrow.parquet as pq
 import pytest
 
 import gamesweep
-from pipeline.execution.sweep import Sweep
-from pipeline.store.checkpoints import StoredCheckpoints
-from pipeline.store.directory import Directory
-from pipeline.sweeps import GAMES
-from pipeline.sweeps.bidding import tasks
-from solvers.bidding import Position, compiled, exploitability, solve
-from solvers.errors import InputError
+from gamesweep.pipeline.execution.sweep import Sweep
+from gamesweep.pipeline.store.checkpoints import StoredCheckpoints
+from gamesweep.pipeline.store.directory import Directory
+from gamesweep.pipeline.sweeps import GAMES
+from gamesweep.pipeline.sweeps.bidding import tasks
+from gamesweep.solvers.bidding import Position, compiled, exploitability, solve
+from gamesweep.solvers.errors import InputError
 from tests.support.runs import stamps
 
 GAME = {"cards": 6, "tolerance": 1e-3}
@@ -119,7 +119,7 @@ def swap(file):
 
 
 @pytest.mark.parametrize("damage", [flip, swap, lambda f: f.write_bytes(b""), lambda f: f.unlink()])
-@pytest.mark.filterwarnings("ignore::pipeline.errors.PartialRunWarning")
+@pytest.mark.filterwarnings("ignore::gamesweep.pipeline.errors.PartialRunWarning")
 def test_a_damaged_file_is_named_gives_no_answer_and_is_mended_alone(out, cli, solved, damage):
     [file] = out.glob(f"kept/**/{ITS_FILE}")
     damage(file)
@@ -150,7 +150,7 @@ def test_verify_finds_wrong_values_in_sound_files(tmp_path, cli, monkeypatch):
     assert "FAILED  values" not in cli("verify", tmp_path).out
 
 
-@pytest.mark.filterwarnings("ignore::pipeline.errors.PartialRunWarning")
+@pytest.mark.filterwarnings("ignore::gamesweep.pipeline.errors.PartialRunWarning")
 def test_a_stopped_game_is_absent_and_goes_on_from_its_files(tmp_path, solved, monkeypatch, cli):
     save = StoredCheckpoints.save
 
@@ -208,7 +208,9 @@ def test_the_flags_choose_among_several_games(tmp_path, cli):
 
 
 def test_a_large_position_that_cannot_arise_is_refused_and_not_solved(out, cli, monkeypatch):
-    monkeypatch.setattr("solvers.bidding.optimal.policy._MOST_SECONDS_BESIDE_A_KEPT_GAME", 0)
+    monkeypatch.setattr(
+        "gamesweep.solvers.bidding.optimal.policy._MOST_SECONDS_BESIDE_A_KEPT_GAME", 0
+    )
     flags = "--mine A,2,3,4,5 --theirs 2,3,4,5,6 --prizes 1,2,3,4 --upcard 5 --lead"
     assert cli("bidding", "--solved", out, *flags.split(), 6).code == 0
     refusal = cli("bidding", "--solved", out, *flags.split(), 1)
@@ -228,7 +230,7 @@ def test_a_sample_is_exported_as_python_gives_it(out, cli, tmp_path, monkeypatch
     for each in gamesweep.open_results(out).policy().sample(52, seed=4):
         for name, array in each._asdict().items():
             np.testing.assert_array_equal(table[name].to_pylist(), array)
-    monkeypatch.setattr("solvers.bidding.optimal.sampling._GAMES_AT_ONCE", 3)
+    monkeypatch.setattr("gamesweep.solvers.bidding.optimal.sampling._GAMES_AT_ONCE", 3)
     cli("sample", out, "--to", file, "--positions", 52)
     table = pq.read_table(file).to_pydict()
     assert list(zip(table["game"], table["round"], strict=True))[-3:] == [(9, 5), (10, 1), (10, 2)]

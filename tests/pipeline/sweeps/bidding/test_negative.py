@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import gamesweep
-from solvers.errors import InputError
+from gamesweep.solvers.errors import InputError
 from tests.pipeline.cli.test_play import play
 from tests.support.readers import assert_five_readers_agree
 
@@ -37,8 +37,8 @@ def test_both_rules_are_swept_kept_and_verified(results, cli):
 
 
 def test_a_figure_shows_one_rule_and_names_it(results):
-    from pipeline.report.bidding import charts
-    from pipeline.report.source import Source
+    from gamesweep.pipeline.report.bidding import charts
+    from gamesweep.pipeline.report.source import Source
 
     assert "lower bid takes" in repr(charts.payoffs(Source(results), negative="lowest"))
     assert "higher bid takes" in charts.payoffs(Source(results)).subtitle

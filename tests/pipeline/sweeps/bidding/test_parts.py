@@ -1,7 +1,7 @@
 import pytest
 
-from pipeline.sweeps.bidding import plan
-from solvers.bidding.estimates import reach
+from gamesweep.pipeline.sweeps.bidding import plan
+from gamesweep.solvers.bidding.estimates import reach
 
 RELEASED = [
     # deck, objective, depth, head starts, and the parts that the first release gave

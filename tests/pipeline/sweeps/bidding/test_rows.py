@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import pipeline
-from pipeline.sweeps.bidding import plan
-from solvers.bidding import Position, solve
-from solvers.bidding.exact import ExactValues
-from solvers.bidding.game.rules import Rules
-from solvers.matrix.exact import solve_exactly
+import gamesweep
+from gamesweep.pipeline.sweeps.bidding import plan
+from gamesweep.solvers.bidding import Position, solve
+from gamesweep.solvers.bidding.exact import ExactValues
+from gamesweep.solvers.bidding.game.rules import Rules
+from gamesweep.solvers.matrix.exact import solve_exactly
 from tests.solvers.bidding import published
 from tests.solvers.matrix.oracles import exact_ranges
 
@@ -30,7 +30,7 @@ VARIANTS = {
 def sweep(tmp_path_factory):
     def run(**section):
         out = tmp_path_factory.mktemp("bidding")
-        return pipeline.run({"bidding": section}, out=out, workers=1, progress=False)
+        return gamesweep.run({"bidding": section}, out=out, workers=1, progress=False)
 
     return run
 

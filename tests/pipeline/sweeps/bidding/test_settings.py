@@ -3,8 +3,8 @@ import math
 
 import pytest
 
-from pipeline.sweeps.bidding import plan
-from solvers.errors import InputError
+from gamesweep.pipeline.sweeps.bidding import plan
+from gamesweep.solvers.errors import InputError
 
 
 def names(**section):

@@ -3,7 +3,7 @@
 import pytest
 
 import gamesweep
-from pipeline.errors import RunError
+from gamesweep.pipeline.errors import RunError
 from tests.support.processes import ROOT
 
 

@@ -14,7 +14,7 @@ import pytest
 from distributed import Client
 
 import gamesweep
-from pipeline.execution import timed
+from gamesweep.pipeline.execution import timed
 from tests.support.readers import assert_five_readers_agree
 from tests.support.runs import stamps
 

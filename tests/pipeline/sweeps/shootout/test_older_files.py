@@ -1,5 +1,5 @@
-from pipeline.sweeps import shootout
-from solvers.shootout import counts
+from gamesweep.pipeline.sweeps import shootout
+from gamesweep.solvers.shootout import counts
 
 
 def test_an_older_file_s_row_that_rounding_chose_fails_with_the_reason(monkeypatch):

@@ -5,10 +5,10 @@ import pyarrow as pa
 import pytest
 
 import gamesweep
-from pipeline.sweeps import shootout
-from solvers import InputError
-from solvers.shootout import cost, counts
-from solvers.shootout.rules import ranks
+from gamesweep import InputError
+from gamesweep.pipeline.sweeps import shootout
+from gamesweep.solvers.shootout import cost, counts
+from gamesweep.solvers.shootout.rules import ranks
 from tests.solvers.shootout.fights import any_rules
 from tests.support.readers import assert_five_readers_agree
 

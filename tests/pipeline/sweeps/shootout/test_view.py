@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import gamesweep
-from pipeline.sweeps.shootout.view import view_of_part
+from gamesweep.pipeline.sweeps.shootout.view import view_of_part
 
 RELEASED = Path(__file__).parents[3] / "released" / "format-2" / "finished"
 

@@ -6,10 +6,10 @@ import pytest
 
 import gamesweep
 from gamesweep import bidding
-from pipeline.report.source import Source
-from pipeline.report.tournament import tables
-from pipeline.sweeps.tournament import plan
-from solvers.errors import InputError
+from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.report.tournament import tables
+from gamesweep.pipeline.sweeps.tournament import plan
+from gamesweep.solvers.errors import InputError
 from tests.support.readers import assert_five_readers_agree
 from tests.support.runs import stamps
 

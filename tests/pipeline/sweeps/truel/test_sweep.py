@@ -12,12 +12,12 @@ import pyarrow.parquet as pq
 import pytest
 from scipy.stats import qmc
 
-from pipeline.store.parquet import encode
-from pipeline.sweeps import GAMES, truel
-from pipeline.sweeps.truel.partitions import EquilibriaPartition, TruelPartition
-from solvers import InputError
-from solvers.truel import exact, solve
-from solvers.truel.rules import FIRINGS, Air, Lineup
+from gamesweep import InputError
+from gamesweep.pipeline.store.parquet import encode
+from gamesweep.pipeline.sweeps import GAMES, truel
+from gamesweep.pipeline.sweeps.truel.partitions import EquilibriaPartition, TruelPartition
+from gamesweep.solvers.truel import exact, solve
+from gamesweep.solvers.truel.rules import FIRINGS, Air, Lineup
 from tests.solvers.truel.reference import BY_LOT, TRUELS, rules_of
 
 TENTHS = {"from": 0, "to": 1, "step": 0.1}
