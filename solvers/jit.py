@@ -22,12 +22,14 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import caching, compiler, runtime, serialize
+from numba import types
+from numba.core import caching, codegen, compiler, registry, runtime, serialize
 
 from gamesweep.solvers.identity import digest, module_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_NEWEST_TESTED = (0, 68)
 _CONFIG: Any = numba.config
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ROOT = Path(_CONFIG.CACHE_DIR or platformdirs.user_cache_dir(), "gamesweep")
@@ -47,14 +49,63 @@ def helper(function: F) -> F:
 
     It is inlined, and counts no references to the arrays that it is given.
     """
-    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
-    return cast(F, numba.njit(**options, **_OPTIONS)(function))
+    return _linked(function, inlined=True)
 
 
 def subroutine(function: F) -> F:
     """Compile a function as `helper` does, but without inlining, which is slow for a large one."""
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "_nrt": False}
-    return cast(F, numba.njit(**options, **_OPTIONS)(function))
+    return _linked(function, inlined=False)
+
+
+def _linked(function: F, inlined: bool) -> F:
+    """Compile a function only as far as LLVM's unoptimised form, for a kernel to link.
+
+    Numba would optimise each function, and make machine code of it, together with all that it
+    calls. Helpers nest six deep, so most of the wait would be for code that never runs. This uses
+    Numba's internals, so a Numba newer than the tested one compiles in its ordinary way.
+    """
+    options = {**_OPTIONS, "no_cpython_wrapper": True, "_nrt": False, "forceinline": inlined}
+    if _CONFIG.DISABLE_JIT or numba.version_info.short > _NEWEST_TESTED:
+        return cast(F, numba.njit(**options)(function))
+    options["nopython"] = True
+    return cast(F, _Dispatcher(function, targetoptions=options, pipeline_class=_Compiler))
+
+
+class _Library(codegen.JITCodeLibrary):
+    def add_ir_module(self, module: Any) -> None:
+        """Stop LLVM from unrolling loops over a few seats, which costs speed and compile time."""
+        for function in module.functions:
+            if function.blocks:
+                function.attributes.add("optsize")
+        super().add_ir_module(module)
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _Compiler(compiler.Compiler):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _Library(self.state.targetctx.codegen(), "helper")
+        self.state.flags.no_compile = True
+
+
+class _Dispatcher(registry.CPUDispatcher):
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        """Compile once for each type. Numba would compile anew for each constant argument."""
+        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+
+    def add_overload(self, cres: Any) -> None:
+        """Register the function under its descriptor, since it has no entry point for Python."""
+        cres = cres._replace(entry_point=cres.fndesc)
+        cres.target_context.insert_user_function(cres.entry_point, cres.fndesc, [cres.library])
+        self.overloads[tuple(cres.signature.args)] = cres
 
 
 class _Cache(caching.NullCache):

@@ -19,7 +19,7 @@ from gamesweep.pipeline.store.attachments import as_json, with_attachments
 from gamesweep.pipeline.store.folder import Folder
 from gamesweep.solvers.errors import InputError
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """The newest folder format that can be read. A run that writes files upgrades its folder to it."""
 _LIBRARIES = ("gamesweep", "numpy", "numba", "scipy", "pyarrow", "dask", "distributed")
 

@@ -59,7 +59,7 @@ def test_a_released_folder_grows_and_its_files_stay(copy, cli):
     assert gamesweep.run(FINISHED, out).record.format_version == 1
     assert stamps(out) == before
     results = gamesweep.run(FINISHED, out, overrides=["bidding.cards=4", "truel.air=forbidden"])
-    assert results.record.format_version == 3
+    assert results.record.format_version == 4
     assert stamps(out).items() > before.items()
     assert (results.row_counts["truel"], results.row_counts["bidding_games"]) == (54, 2)
     assert cli("verify", out).code == 0

@@ -18,7 +18,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from gamesweep.solvers.shootout.kernel.linking import subroutine
+from gamesweep.solvers.jit import subroutine
 
 PRIME = 61_803_398_874_989_489
 """The modulus for exact tests of ties. It is far from the powers of 2 and 10 in accuracies."""

@@ -1,5 +1,6 @@
 """The choice of the equilibrium for one set of survivors: who fires, who holds and who mixes."""
 
+from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.shootout.kernel.arithmetic import (
     Number,
     minus,
@@ -7,7 +8,6 @@ from gamesweep.solvers.shootout.kernel.arithmetic import (
     residue_of_float,
     times,
 )
-from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
 from gamesweep.solvers.shootout.kernel.margins import (
     MarginTable,
     by_rank,

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamesweep.solvers.jit import kernel
+from gamesweep.solvers.jit import helper, kernel, subroutine
 from gamesweep.solvers.shootout.kernel.arithmetic import plus, times
-from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
 from gamesweep.solvers.shootout.kernel.victims import (
     AIR,
     BEST,

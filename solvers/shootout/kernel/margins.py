@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.shootout.kernel.arithmetic import Number, minus, plus, times
-from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
 from gamesweep.solvers.shootout.kernel.work import (
     NEAR,
     Fight,

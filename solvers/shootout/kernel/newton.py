@@ -7,8 +7,7 @@ solver calls this too, so that both find the same chances. Each then verifies th
 
 import numpy as np
 
-from gamesweep.solvers.jit import kernel
-from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
+from gamesweep.solvers.jit import helper, kernel, subroutine
 from gamesweep.solvers.shootout.kernel.margins import (
     MarginTable,
     could_mix,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
+from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.shootout.kernel.margins import margin_sign, set_chance
 from gamesweep.solvers.shootout.kernel.sets import (
     Plays,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamesweep.solvers.jit import kernel
+from gamesweep.solvers.jit import helper, kernel, subroutine
 from gamesweep.solvers.lanes import (
     Lanes,
     Mask,
@@ -21,7 +21,6 @@ from gamesweep.solvers.lanes import (
     where,
     zero_like,
 )
-from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
 from gamesweep.solvers.shootout.kernel.margins import table_column
 from gamesweep.solvers.shootout.kernel.sets import find_next_positions, list_members, position_of
 from gamesweep.solvers.shootout.kernel.work import (

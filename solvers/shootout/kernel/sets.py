@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamesweep.solvers.shootout.kernel.linking import helper
+from gamesweep.solvers.jit import helper
 from gamesweep.solvers.shootout.kernel.margins import MarginTable, others_round
 from gamesweep.solvers.shootout.kernel.work import (
     Fight,

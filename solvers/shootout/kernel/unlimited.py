@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from gamesweep.solvers.jit import kernel
+from gamesweep.solvers.jit import helper, kernel, subroutine
 from gamesweep.solvers.shootout.kernel.arithmetic import over, plus, times
 from gamesweep.solvers.shootout.kernel.equilibria import choose_play
-from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
 from gamesweep.solvers.shootout.kernel.margins import by_rank
 from gamesweep.solvers.shootout.kernel.outcomes import play_out, record_openings
 from gamesweep.solvers.shootout.kernel.sets import (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gamesweep.solvers.shootout.kernel.linking import helper, subroutine
+from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.shootout.kernel.work import (
     Answers,
     Fight,

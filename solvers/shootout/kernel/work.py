@@ -17,8 +17,8 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
+from gamesweep.solvers.jit import helper
 from gamesweep.solvers.shootout.kernel.arithmetic import minus, residue_of_float
-from gamesweep.solvers.shootout.kernel.linking import helper
 from gamesweep.solvers.shootout.rules import MOST_REGRET, MOST_SEATS
 
 MIXED, SEVERAL, UNSOLVED, TIED, DOUBTFUL, SEARCHING, UNSETTLED = (1 << bit for bit in range(7))

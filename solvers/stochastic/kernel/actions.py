@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from gamesweep.solvers.jit import helper
 from gamesweep.solvers.stochastic.kernel.arrays import TIE, Chain, Game, Replies
 from gamesweep.solvers.stochastic.kernel.chain import joint_chance, joint_gain
-from gamesweep.solvers.stochastic.kernel.compact import helper
 
 
 @helper

@@ -7,8 +7,8 @@ their digits, and a pivot is exactly 0 where play circles for ever.
 
 import numpy as np
 
+from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.arrays import Chain, Game
-from gamesweep.solvers.stochastic.kernel.compact import helper, subroutine
 
 
 @helper

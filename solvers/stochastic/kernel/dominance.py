@@ -7,8 +7,8 @@ game.
 
 import numpy as np
 
+from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.arrays import TIE, Game
-from gamesweep.solvers.stochastic.kernel.compact import helper, subroutine
 
 _NEEDED, _EQUAL, _WORSE = range(3)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.arrays import Chain, Equations, Game
 from gamesweep.solvers.stochastic.kernel.chain import (
     add_moves,
@@ -12,7 +13,6 @@ from gamesweep.solvers.stochastic.kernel.chain import (
     joint_chance,
     joint_gain,
 )
-from gamesweep.solvers.stochastic.kernel.compact import helper, subroutine
 
 CLASS, REFERENCE, STATE, PLAYER = range(4)
 """The columns of `Equations.unknowns`."""

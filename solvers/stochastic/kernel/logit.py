@@ -10,6 +10,7 @@ import math
 
 import numpy as np
 
+from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.actions import highest
 from gamesweep.solvers.stochastic.kernel.arrays import (
     MIXED,
@@ -23,7 +24,6 @@ from gamesweep.solvers.stochastic.kernel.arrays import (
     Replies,
 )
 from gamesweep.solvers.stochastic.kernel.chain import action_range
-from gamesweep.solvers.stochastic.kernel.compact import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.dominance import drop_dominated
 from gamesweep.solvers.stochastic.kernel.equations import (
     CLASS,

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gamesweep.solvers.jit import helper
 from gamesweep.solvers.stochastic.kernel.actions import highest, play_only, tied
 from gamesweep.solvers.stochastic.kernel.arrays import (
     BEFORE_TIES,
@@ -19,7 +20,6 @@ from gamesweep.solvers.stochastic.kernel.chain import (
     evaluate,
     joint_chance,
 )
-from gamesweep.solvers.stochastic.kernel.compact import helper
 
 _SHORT_HORIZON = 0.99
 """With a discount up to this, gains too small to see in one move cannot add up to matter."""

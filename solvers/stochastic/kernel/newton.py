@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.arrays import TIE, Chain, Equations, Game
-from gamesweep.solvers.stochastic.kernel.compact import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.equations import (
     GAIN,
     SHARE,

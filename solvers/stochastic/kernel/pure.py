@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.actions import highest, play_only
 from gamesweep.solvers.stochastic.kernel.arrays import BEFORE_REPLY, TIE, Chain, Game, Replies
 from gamesweep.solvers.stochastic.kernel.chain import action_range, copy, evaluate
-from gamesweep.solvers.stochastic.kernel.compact import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.replies import break_ties, improve, is_equilibrium
 
 _ROUNDS = 12

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.actions import highest, play_only, tied, weigh_actions
 from gamesweep.solvers.stochastic.kernel.arrays import BEFORE_TIES, TIE, Chain, Game, Replies
 from gamesweep.solvers.stochastic.kernel.chain import action_range, copy, evaluate
-from gamesweep.solvers.stochastic.kernel.compact import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.loops import linger_if_better, stay_if_better
 
 _SPARE_ROUNDS = 100

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gamesweep.solvers.jit import helper, kernel
 from gamesweep.solvers.stochastic.kernel.actions import weigh_actions
 from gamesweep.solvers.stochastic.kernel.arrays import (
     PURE,
@@ -23,7 +24,6 @@ from gamesweep.solvers.stochastic.kernel.chain import (
     evaluate,
     joint_chance,
 )
-from gamesweep.solvers.stochastic.kernel.compact import helper, kernel
 from gamesweep.solvers.stochastic.kernel.logit import mix
 from gamesweep.solvers.stochastic.kernel.pure import (
     differ,

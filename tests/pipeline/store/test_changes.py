@@ -164,7 +164,7 @@ def test_a_users_column_holds_its_place_and_its_format_while_any_file_has_it(tmp
         gamesweep.run({"truel": grid | {"air": "forbidden"}}, tmp_path)
     assert gamesweep.run(tmp_path).sql("select max(label) from truel")[0].to_pylist() == ["mine"]
     for _ in range(2):
-        assert gamesweep.run({"truel": grid}, tmp_path, overwrite=True).record.format_version == 3
+        assert gamesweep.run({"truel": grid}, tmp_path, overwrite=True).record.format_version == 4
     assert cli("verify", tmp_path).code == 0
 
 

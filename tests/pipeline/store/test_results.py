@@ -38,7 +38,7 @@ def test_every_file_has_its_tables_schema_and_settings(all_games):
 def test_the_record_tells_what_was_run_and_how_long_it_took(all_games):
     record = gamesweep.open_results(all_games).record
     assert record.config == ALL_GAMES
-    assert record.format_version == 3
+    assert record.format_version == 4
     assert {"gamesweep", "numba", "python"} < set(record.versions)
     (attempt,) = record.attempts
     assert (attempt.outcome, attempt.cores, attempt.progress) == ("finished", 2, 1)

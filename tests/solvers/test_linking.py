@@ -8,30 +8,29 @@ import sys
 import numba
 import pytest
 
-from gamesweep.solvers import shootout
-from gamesweep.solvers.shootout.kernel import linking
+from gamesweep.solvers import jit, shootout
 
 SOLVE_AS_A_NEWER_NUMBA = """
 import json, sys
 from gamesweep.solvers import shootout
-from gamesweep.solvers.shootout.kernel import linking
+from gamesweep.solvers import jit
 
-linking._NEWEST_TESTED = (0, 0)
+jit._NEWEST_TESTED = (0, 0)
 from gamesweep.solvers.shootout.kernel import work
 
-assert not isinstance(work.compare, linking._Dispatcher)
+assert not isinstance(work.compare, jit._Dispatcher)
 x, rules = json.loads(sys.argv[1])
 print(json.dumps(shootout.solve(x, exact=False, **rules).wins))
 """
 
 
 @pytest.mark.parametrize("is_newer", [False, True])
-@pytest.mark.parametrize("decorate", [linking.helper, linking.subroutine])
+@pytest.mark.parametrize("decorate", [jit.helper, jit.subroutine])
 def test_only_a_tested_numba_has_its_internals_used(decorate, is_newer, monkeypatch):
     major, minor = numba.version_info.short
-    monkeypatch.setattr(linking, "_NEWEST_TESTED", (major, minor - is_newer))
+    monkeypatch.setattr(jit, "_NEWEST_TESTED", (major, minor - is_newer))
     halve = decorate(lambda number: number / 2)
-    assert isinstance(halve, linking._Dispatcher) != is_newer
+    assert isinstance(halve, jit._Dispatcher) != is_newer
     assert numba.njit(lambda number: halve(number) + halve(3))(4.0) == 3.5
 
 
