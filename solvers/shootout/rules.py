@@ -57,6 +57,15 @@ class Status(StrEnum):
     UNSOLVED = "unsolved"
 
 
+class AirBest(StrEnum):
+    """In which equilibria a seat's opening is strictly better held than fired."""
+
+    ALWAYS = "always"
+    NEVER = "never"
+    DEPENDS = "depends"
+    OPEN = "open"
+
+
 @dataclass(frozen=True)
 class Rules:
     """Everything about a fight but its accuracies. Each tuple has an item for each seat.

@@ -6,7 +6,7 @@ import pyarrow as pa
 from gamesweep.pipeline.points import Block
 from gamesweep.pipeline.points.columns import bits, numbers, truths, words
 from gamesweep.pipeline.sweeps.shootout.tables import ACCURACIES, POINTS, SEATS
-from gamesweep.solvers.shootout.rules import Rules, Status
+from gamesweep.solvers.shootout.rules import AirBest, Rules, Status
 
 
 def rows_of(block: Block, rules: Rules) -> dict[str, pa.Table]:
@@ -35,6 +35,11 @@ def rows_of(block: Block, rules: Rules) -> dict[str, pa.Table]:
         _where(answers.target.ravel(), answers.target.ravel() >= 0),
         *map(
             _floats, (answers.fire, answers.air_gain, answers.win, answers.survival, answers.payoff)
+        ),
+        words(
+            list(AirBest),
+            np.full(answers.air_gain.size, list(AirBest).index(AirBest.OPEN), np.int8),
+            bits(~np.isnan(answers.air_gain.ravel())),
         ),
     ]
     point_of_row = np.repeat(np.arange(len(block)), seats) if block.labels else None

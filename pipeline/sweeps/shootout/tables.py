@@ -62,6 +62,9 @@ SEATS = Table(
             ),
             column("survival", _FLOAT, "Its chance of standing at the end"),
             column("payoff", _FLOAT, "The expected worth of its survival, after any discount"),
+            column(
+                "air_best", _TEXT, "Whether holding is strictly best: always, never, depends, open"
+            ),
         ]
     ),
     computed=("accuracy", "air_gain", "win", "survival", "payoff"),

@@ -65,7 +65,7 @@ def test_an_unsolved_point_has_nulls_and_passes_the_checks():
         "unsolved",
         *[None] * 4,
     ]
-    assert list(seat.values()) == [1, 1, 0.7, 1, *[None] * 6]
+    assert list(seat.values()) == [1, 1, 0.7, 1, *[None] * 7]
     assert failures(partition, rows) == []
 
 
