@@ -99,6 +99,9 @@ def sweep(
     errors: str = "raise",
     version: str | int | None = None,
     refine: Mapping[str, Any] | None = None,
+    select: str | None = None,
+    guess: Any = None,
+    measure: Callable[[Any], Any] | None = None,
     client: Client | None = None,
     workers: int | None = None,
     scheduler: str | os.PathLike[str] | None = None,
@@ -173,8 +176,9 @@ def sweep(
         raise InputError(f"{quoted(function)} is not a function. Give one, without calling it.")
     section = {"call": function, "axes" if isinstance(axes, Mapping) else "points": axes}
     section |= {"batch": batch, "seed": seed, "repeats": repeats, "errors": errors}
-    section |= {} if version is None else {"version": version}
-    section |= {} if refine is None else {"refine": refine}
+    optional = {"version": version, "refine": refine}
+    optional |= {"select": select, "guess": guess, "measure": measure}
+    section |= {key: value for key, value in optional.items() if value is not None}
     name = function if isinstance(function, str) else getattr(function, "__name__", "")
     config = {"name": re.split("[:.]", name)[-1].strip("<>") or "sweep", "function": section}
     return run(

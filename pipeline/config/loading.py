@@ -12,6 +12,7 @@ from gamesweep.pipeline.config.overrides import apply_override
 from gamesweep.pipeline.config.toml import parse_toml, read_text
 from gamesweep.pipeline.config.values import (
     CALL,
+    GAME_OPTIONS,
     POINTS,
     STRATEGIES,
     WithFolder,
@@ -80,8 +81,9 @@ def _with_paths(section: dict[str, Any], folder: Path) -> dict[str, Any]:
     section = dict(section)
     if isinstance(points := section.get(POINTS), str | os.PathLike):
         section[POINTS] = resolved(points)
-    if isinstance(call := section.get(CALL), str | os.PathLike):
-        section[CALL] = str(resolved(call) if ".py:" in str(call) else call)
+    for key in CALL, *GAME_OPTIONS:
+        if isinstance(call := section.get(key), str | os.PathLike):
+            section[key] = str(resolved(call) if ".py:" in str(call) else call)
     if STRATEGIES in section:
         section[STRATEGIES] = WithFolder(folder, section[STRATEGIES])
     return section

@@ -24,6 +24,8 @@ AXES = "axes"
 """The config key for a function's parameter values, whose names and types are kept as given."""
 CALL = "call"
 """The config key for the function to sweep: a callable, or text such as `model.py:duel`."""
+GAME_OPTIONS = ("select", "guess", "measure")
+"""The config keys that say how a user's game is solved and measured. They may be functions."""
 STRATEGIES = "strategies"
 """The config key for the user's strategies: a list or table of functions, or of their names."""
 
@@ -75,6 +77,7 @@ def as_recorded(section: Mapping[str, Any]) -> dict[str, Any]:
         AXES: _axes_in_brief,
         CALL: _call_in_brief,
         STRATEGIES: _strategies_in_brief,
+        **dict.fromkeys(GAME_OPTIONS, _call_in_brief),
     }
     return {
         key: shorten[key](value) if key in shorten and value is not None else value
@@ -96,7 +99,7 @@ def _axis_in_brief(axis: Any) -> Any:
 
 
 def _call_in_brief(call: Any) -> str:
-    return getattr(call, "__qualname__", type(call).__name__) if callable(call) else str(call)
+    return getattr(call, "__qualname__", type(call).__name__) if callable(call) else str(call)[:200]
 
 
 def _strategies_in_brief(strategies: Any) -> Any:
@@ -124,7 +127,7 @@ def _plain_table(table: Mapping[Any, Any], depth: int) -> dict[str, Any]:
     for key, value in table.items():
         if plain_key(key) in plain:
             raise InputError(f"the key {quoted(plain_key(key))} is given twice: keep one")
-        stays_raw = depth == 1 and plain_key(key) in (POINTS, AXES, CALL, STRATEGIES)
+        stays_raw = depth == 1 and plain_key(key) in (POINTS, AXES, CALL, STRATEGIES, *GAME_OPTIONS)
         plain[plain_key(key)] = value if stays_raw else plain_data(value, depth + 1)
     if depth == 1:
         _check_axes_are_no_table(table, plain)

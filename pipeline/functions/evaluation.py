@@ -117,8 +117,8 @@ class Evaluator:
             self._batch_size = min(4 * self._batch_size, LARGEST_BATCH)
             self._smaller_batch_seconds = took
 
-    def _call_each(self, points: pa.Table, deadline: float) -> Evaluated:
-        function, calling, clock = self.function, self.calling, time.perf_counter
+    def _call_each(self, points: pa.Table, deadline: float, function: Any = None) -> Evaluated:
+        function, calling, clock = function or self.function, self.calling, time.perf_counter
         rows: list[returned.Row] = []
         counts: list[int] = []
         errors: dict[int, str] = {}
@@ -171,6 +171,8 @@ class Evaluator:
         except (Exception, SystemExit) as error:
             raised = error
         else:
+            if isinstance(result, returned.PerPoint):
+                return self._call_each(points, math.inf, _replaying(result))
             return Evaluated(returned.batch_table(self._with_errors(points), result), len(points))
         if len(points) == 1:
             if self.calling.records_errors:
@@ -194,6 +196,18 @@ class Evaluator:
             return points.append_column(widening.ERROR, [pa.nulls(len(points), pa.string())])
         texts = pa.array(map(errors.get, range(len(points))), pa.string())
         return points.append_column(widening.ERROR, [texts])
+
+
+def _replaying(batch: returned.PerPoint) -> Callable[..., Any]:
+    """Return a function that returns, or raises, each of a batch's results in turn."""
+    results = iter(batch.results)
+
+    def replay(**point: Any) -> Any:
+        if isinstance(result := next(results), Exception):
+            raise result
+        return result
+
+    return replay
 
 
 def _failure(
@@ -222,5 +236,7 @@ def _listed(column: pa.ChunkedArray) -> list[Any]:
 
 def _as_numpy(column: pa.ChunkedArray) -> np.ndarray:
     """Copy an Arrow column into a NumPy array, which the user's function may modify."""
+    if column.null_count:
+        return np.array(column.to_pylist(), object)
     is_text = column.type == pa.string() and not column.null_count
     return np.array(column.to_numpy(), str if is_text else None)

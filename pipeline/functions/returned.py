@@ -35,6 +35,14 @@ _PLAIN = frozenset(_ARROW_TYPES)
 _DTYPES = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}
 
 
+@dataclasses.dataclass(frozen=True)
+class PerPoint:
+    """What a batch function returns in place of arrays if its points' results differ in shape."""
+
+    results: Sequence[Any]
+    """For each point, whatever a plain function may return, or the exception that it raised."""
+
+
 class UnusableError(Exception):
     """A user's function returned a value that a table cannot store. The message says why."""
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from gamesweep.pipeline.config.axes import items
 from gamesweep.pipeline.config.sections import Section, Switch, read_by
+from gamesweep.pipeline.config.values import GAME_OPTIONS
 from gamesweep.pipeline.functions.evaluation import Calling
 from gamesweep.pipeline.functions.loading import load_function
 from gamesweep.pipeline.functions.partition import FunctionPartition
@@ -60,6 +61,9 @@ class Settings(Section):
     repeats: Annotated[int, read_by(parse_whole, least=1, most=10**9)] = 1
     errors: Annotated[Errors, read_by(parse_word, words=Errors)] = Errors.RAISE
     version: Annotated[str | None, read_by(_version)] = None
+    select: Any = None
+    guess: Any = None
+    measure: Any = None
 
 
 def _is_recorded(section: Mapping[str, Any]) -> bool:
@@ -85,7 +89,13 @@ def plan(section: Mapping[str, Any]) -> Sequence[Partition]:
     if not callable(function):
         function = named(f"{SECTION}.call", load_function, function)
     is_game = is_game_class(function)
-    function = GameFunction(function) if is_game else function
+    given = {key: value for key in GAME_OPTIONS if (value := getattr(settings, key)) is not None}
+    if given and not is_game:
+        raise InputError(f"{next(iter(given))} is for a game's class, not a function: remove it.")
+    for key in ("guess", "measure"):
+        if isinstance(given.get(key), str):
+            given[key] = named(f"{SECTION}.{key}", load_function, given[key])
+    function = GameFunction(function, **given) if is_game else function
     options = Options(
         settings.batch or is_game,
         settings.seed,

@@ -66,7 +66,7 @@ def test_a_moved_folder_answers_and_its_mixes_lose_at_most_twice_the_bound(out, 
     [row] = results.sql("from bidding_kept").to_pylist()
     assert exploitability(policy, 6) <= 2 * policy.error_bound <= 2 * row["error_bound"]
     assert (out / row["folder"] / ITS_FILE).exists()
-    assert (results.record.format_version, cli("verify", out).code) == (3, 0)
+    assert (results.record.format_version, cli("verify", out).code) == (4, 0)
 
 
 def test_a_lookup_reads_the_files_of_one_prize_set_and_solves_nothing(out, solved):
