@@ -93,8 +93,9 @@ class Evaluator:
             began = time.perf_counter()
             if self.calling.batch:
                 rows, count, failure = self._call_batch(points)
-                count -= count % self.calling.grain if failure else 0
-                rows = rows[:count]
+                if failure and count % self.calling.grain:
+                    count -= count % self.calling.grain
+                    rows = rows[:count]
             else:
                 rows, count, failure = self._call_each(points, deadline)
             tables.append(rows)

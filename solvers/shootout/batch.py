@@ -44,8 +44,8 @@ def _solver(rules: Rules) -> stochastic.BatchSolver:
 def _solve_chunk(points: RoundedPoints, rules: Rules, out: Answers) -> None:
     x, ranks = points.x, points.order.T.argsort(kind="stable").argsort() + 1
     solved = _solver(rules).solve({"accuracies": x.T, "ranks": ranks.astype(float)})
-    is_unsolved = (solved.status == Status.UNSOLVED) | _has_tiny_accuracy(points)
-    found = MIXED * (solved.status == Status.MIXED) | SEVERAL * solved.several
+    is_unsolved = np.isnan(solved.regret) | _has_tiny_accuracy(points)
+    found = MIXED * (solved.status == Status.MIXED) | SEVERAL * solved.several.astype(bool)
     out.flags[:], out.rank[:] = np.where(is_unsolved, UNSOLVED, found), ranks
     out.regret[:] = solved.regret
     out.turns[:] = np.where(np.isinf(solved.steps), np.nan, solved.steps - 1)

@@ -7,19 +7,21 @@ point a branch was traced at, each point gets the operations that the rules perf
 answer depends on the batch.
 """
 
-import pickle
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.errors import InputError, TooLargeError
 from gamesweep.solvers.stochastic import compiled
 from gamesweep.solvers.stochastic.batch_solution import BatchSolution
 from gamesweep.solvers.stochastic.checks import checked_floats, has_mistake
+from gamesweep.solvers.stochastic.columns import Columns
 from gamesweep.solvers.stochastic.game import Game, show
 from gamesweep.solvers.stochastic.graph import Explored, explore
+from gamesweep.solvers.stochastic.kernel.arrays import UNSOLVED, Answers
+from gamesweep.solvers.stochastic.solution import Play, Solution, Status
 from gamesweep.solvers.stochastic.traces import Layout, Program, lay_out, trace
 
 _CHUNK_NUMBERS = 500_000
@@ -32,7 +34,7 @@ _BRANCH_OVERHEAD = 500
 class _Trace:
     program: Program
     layout: Layout | None
-    """The game's state graph. None if the rules need the parameters `needed` as plain numbers."""
+    """None if the game is too large, or if the rules need the parameters `needed` as numbers."""
     needed: frozenset[str] = frozenset()
 
 
@@ -44,54 +46,12 @@ class _Branch:
     children: dict[int | bytes, "_Branch"] = field(default_factory=dict)
     """The groups of parameter points that need a recording of the game's rules of their own.
 
-    A key is the index of the comparison that came out differently for them, or their pickled values
-    of the parameters that cannot be recorded.
+    A key is the index of the instruction that came out differently for them, or their
+    values of the parameters that cannot be recorded.
     """
 
     def child(self, key: int | bytes, needed: frozenset[str] = frozenset()) -> "_Branch":
         return self.children.setdefault(key, _Branch(self.plain | needed))
-
-
-class _Columns:
-    """A game's parameters at many points, one array for each name.
-
-    The float parameters are also stacked in the matrix `inputs`, with a row for each point.
-    """
-
-    def __init__(self, given: Mapping[str, Any]) -> None:
-        self.columns = {name: np.asarray(column) for name, column in given.items()}
-        lengths = {len(c) if c.ndim in (1, 2) else 0 for c in self.columns.values()}
-        if len(lengths) != 1 or 0 in lengths:
-            shapes = ", ".join(f"{name} {column.shape}" for name, column in self.columns.items())
-            raise InputError(
-                f"the parameters have the shapes {shapes or 'of nothing'}: give each an array "
-                "with one item or row for each point"
-            )
-        self.count = lengths.pop()
-        self.registers: dict[str, int | range] = {}
-        floats, width = [np.empty((self.count, 0))], 0
-        for name, column in self.columns.items():
-            if column.dtype.kind == "f":
-                floats.append(column.reshape(self.count, -1))
-                own = range(width, width := width + floats[-1].shape[1])
-                self.registers[name] = own if column.ndim == 2 else own.start
-        self.inputs = np.ascontiguousarray(np.hstack(floats), float)
-
-    def point(self, row: int) -> dict[str, Any]:
-        return {
-            name: tuple(column[row].tolist()) if column.ndim == 2 else column.item(row)
-            for name, column in self.columns.items()
-        }
-
-    def group(self, rows: np.ndarray, names: Iterable[str]) -> Iterator[tuple[bytes, np.ndarray]]:
-        """Group rows by their values of the named parameters, and yield each key with its rows."""
-        values = [self.columns[name][rows].tolist() for name in sorted(names)]
-        if not values:
-            yield b"", rows
-        groups: dict[bytes, list[int]] = {}
-        for row, own in zip(rows.tolist(), zip(*values, strict=True), strict=False):
-            groups.setdefault(pickle.dumps(own), []).append(row)
-        yield from ((key, np.array(members)) for key, members in groups.items())
 
 
 class BatchSolver:
@@ -110,6 +70,8 @@ class BatchSolver:
     ending : callable, optional
         Gives a label to each state in which the game may end or circle for ever. The chance of
         each label is kept.
+    measure : callable, optional
+        It is called with each point's `Solution`, and its results are kept.
 
     Examples
     --------
@@ -130,7 +92,12 @@ class BatchSolver:
         make_game: Callable[..., Game],
         states: Iterable[Hashable] = (),
         ending: Callable[[Any], Hashable] | None = None,
+        *,
+        measure: Callable[[Solution], Any] | None = None,
     ) -> None:
+        if not (measure is None or callable(measure)):
+            raise InputError(f"measure is {show(measure)}: give a function that takes a solution")
+        self._measure = measure
         self._make_game, self._states, self._ending = make_game, list(states), ending
         self._roots: dict[Hashable, _Branch] = {}
         self._cached = 0
@@ -138,37 +105,17 @@ class BatchSolver:
     def solve(self, parameters: Mapping[str, Any]) -> BatchSolution:
         """Solve the game in floats at each point, that is, each combination of parameter values.
 
-        Parameters
-        ----------
-        parameters : dict of arrays
-            One item for each point, or one row, which the game gets as a tuple. Floats are traced.
-            For values of any other type, the rules are read once for each combination.
-
-        Returns
-        -------
-        BatchSolution
-
-        Examples
-        --------
-        >>> from gamesweep import stochastic
-        >>> class Pick:
-        ...     players, start = 1, "start"
-        ...     def __init__(self, prize): self.prize = prize
-        ...     def actions(self, state): return [("cash", "prize")] if state == "start" else None
-        ...     def outcomes(self, state, chosen): return [(1, chosen[0])]
-        ...     def payoffs(self, state): return [self.prize if state == "prize" else 1]
-        >>> solution = stochastic.BatchSolver(Pick).solve({"prize": [0.5, 2.0]})
-        >>> solution.payoffs.tolist()
-        [[1.0], [2.0]]
+        `parameters` has an array or a list for each name, with an item for each point. A row of a
+        matrix reaches the game as a tuple. Floats are traced. For values of any other type, the
+        rules are read once for each combination.
         """
-        columns = _Columns(parameters)
-        solution = BatchSolution(columns.count)
-        plain = frozenset(columns.columns.keys() - columns.registers.keys())
-        kind = tuple(columns.registers.items()), plain
-        waiting = [
-            (self._roots.setdefault((kind, key), _Branch(plain)), rows)
-            for key, rows in columns.group(np.arange(columns.count), plain)
-        ][::-1]
+        columns = Columns(parameters)
+        solution, waiting = BatchSolution(columns.count), []
+        for key, rows in columns.group(np.arange(columns.count), columns.plain, columns.mixed):
+            plain = columns.plain_at(rows[0])
+            kind = tuple(columns.registers.items()), plain, key
+            waiting.append((self._roots.setdefault(kind, _Branch(plain)), rows))
+        waiting.reverse()
         while waiting:
             waiting.extend(self._solve_branch(*waiting.pop(), columns, solution)[::-1])
             if self._cached > _CACHED_NUMBERS:
@@ -176,7 +123,7 @@ class BatchSolver:
         return solution
 
     def _solve_branch(
-        self, branch: _Branch, rows: np.ndarray, columns: _Columns, solution: BatchSolution
+        self, branch: _Branch, rows: np.ndarray, columns: Columns, solution: BatchSolution
     ) -> list[tuple[_Branch, np.ndarray]]:
         """Solve the parameter points at which the game's rules take the recorded code path.
 
@@ -211,22 +158,35 @@ class BatchSolver:
         layout: Layout,
         numbers: np.ndarray,
         rows: np.ndarray,
-        columns: _Columns,
+        columns: Columns,
         solution: BatchSolution,
     ) -> None:
         for row in rows[has_mistake(layout.graph, numbers)]:
             self._read(columns.point(row))  # It raises the error that names the mistake.
-        solution._fill(rows, layout.legend, compiled.run(layout.graph, numbers, layout.wanted))
+        answers = compiled.run(layout.graph, numbers, layout.wanted)
+        solution._fill(rows, layout.legend, answers)
+        if layout.explored and self._measure:
+            for k in np.flatnonzero(answers.status < UNSOLVED).tolist():
+                solved = _solution(replace(layout.explored, numbers=numbers[k]), answers, k)
+                try:
+                    solution.measured[rows[k]] = self._measure(solved)
+                except Exception as error:
+                    solution.measured[rows[k]] = error
 
-    def _trace(self, columns: _Columns, row: int, plain: frozenset[str]) -> _Trace:
-        point, inputs = columns.point(row), columns.inputs[row]
-        explored, floats = self._read(point)
-        layout = lay_out(explored, self._states, self._ending)
-        traced = {name: own for name, own in columns.registers.items() if name not in plain}
-        if not traced:
-            return _Trace(Program.constant(inputs, floats), layout)
-        program, needed = trace(self._make_game, point, inputs, traced, self._states, explored)
-        return _Trace(program, None if needed else layout, frozenset(needed))
+    def _trace(self, columns: Columns, row: int, plain: frozenset[str]) -> _Trace:
+        inputs = columns.inputs[row]
+        try:
+            explored, floats = self._read(columns.point(row))
+        except TooLargeError:
+            explored, floats = None, inputs[:0]
+        program, needed = Program.constant(inputs, floats), set[str]()
+        if traced := {name: own for name, own in columns.registers.items() if name not in plain}:
+            point = columns.point(row)
+            program, needed = trace(self._make_game, point, inputs, traced, self._states, explored)
+        if needed or not explored:
+            return _Trace(program, None, frozenset(needed))
+        keeps_all = self._measure is not None
+        return _Trace(program, lay_out(explored, self._states, self._ending, keeps_all))
 
     def _read(self, point: dict[str, Any]) -> tuple[Explored, np.ndarray]:
         """Build and validate the game for one set of parameter values. An error names them."""
@@ -239,3 +199,18 @@ class BatchSolver:
         except Exception as error:
             error.add_note(f"The game's parameters were {where}.")
             raise
+
+
+def _solution(explored: Explored, answers: Answers, point: int) -> Solution:
+    """Return one point's solution, from answers whose last columns hold every state and action."""
+    first_action = answers.strategy.shape[1] - explored.graph.action_count
+    play = Play(
+        answers.strategy[point, first_action:],
+        answers.values[point, -len(explored.states) :],
+        answers.action_values[point, first_action:],
+        None,
+        answers.steps.item(point),
+        answers.regret.item(point),
+    )
+    status, several = list(Status)[answers.status[point]], answers.several.item(point)
+    return Solution(explored, play, status=status, several=several)

@@ -19,14 +19,14 @@ _STATUSES = np.array([status.value for status in Status])
 class BatchSolution:
     """The equilibria of a game at many points (values of its parameters).
 
-    It has the results of a `Solution`, with an array over the points in place of each number.
-
-    The floats of an unsolved point are NaN.
+    It has the results of a `Solution`, with an array over the points in place of each number. The
+    floats of a point that is unsolved or too large are NaN. The methods take the start, or one of
+    the solver's `states`.
 
     Attributes
     ----------
     status : array of str
-    several : array of bool
+    several : array of True, False and None
     regret, steps : array of float
     endless : array of float
         The chance that the game never ends.
@@ -34,12 +34,15 @@ class BatchSolution:
         If the number of players varies, the columns of absent players are NaN.
     endings : dict of arrays
         The chance of ending, or circling for ever, in a state with each label.
+    measured : list
+        What the solver's `measure` returned or raised at each point, or None if it is unsolved.
     """
 
     def __init__(self, count: int) -> None:
-        self.status = np.empty(count, _STATUSES.dtype)
-        self.several = np.zeros(count, bool)
-        self.regret, self.steps, self.endless = np.empty((3, count))
+        self.status = np.full(count, Status.TOO_LARGE.value, _STATUSES.dtype)
+        self.several = np.full(count, None, object)
+        self.regret, self.steps, self.endless = np.full((3, count), np.nan)
+        self.measured: list[Any] = [None] * count
         self._parts: list[tuple[np.ndarray, Legend, Answers]] = []
 
     def __len__(self) -> int:
@@ -65,120 +68,25 @@ class BatchSolution:
         return dict(endings)
 
     def values(self, state: Hashable) -> np.ndarray:
-        """Return each player's expected payoff from a state on, at every point.
-
-        Parameters
-        ----------
-        state : hashable
-            The start, or one of the solver's `states`.
-
-        Returns
-        -------
-        array, shape (points, players)
-
-        Examples
-        --------
-        >>> from gamesweep import stochastic
-        >>> class Pick:
-        ...     players, start = 1, "start"
-        ...     def __init__(self, prize): self.prize = prize
-        ...     def actions(self, state): return [("cash", "prize")] if state == "start" else None
-        ...     def outcomes(self, state, chosen): return [(1, chosen[0])]
-        ...     def payoffs(self, state): return [self.prize if state == "prize" else 1]
-        >>> solution = stochastic.BatchSolver(Pick).solve({"prize": [0.5, 2.0]})
-        >>> solution.values("start").tolist()
-        [[1.0], [2.0]]
-        """
+        """Return each player's expected payoff from a state on, at every point."""
         values = np.full((len(self), self._players), np.nan)
         for rows, legend, answers in self._parts:
             values[rows, : legend.players] = answers.values[:, _place(legend, state)]
         return values
 
     def strategy(self, state: Hashable) -> tuple[dict[Any, np.ndarray], ...]:
-        """Return each player's chance of each action in a state, at every point.
-
-        Parameters
-        ----------
-        state : hashable
-            The start, or one of the solver's `states`.
-
-        Returns
-        -------
-        tuple of dict
-            For each player, an array of chances over the points for each action.
-
-        Examples
-        --------
-        >>> from gamesweep import stochastic
-        >>> class Pick:
-        ...     players, start = 1, "start"
-        ...     def __init__(self, prize): self.prize = prize
-        ...     def actions(self, state): return [("cash", "prize")] if state == "start" else None
-        ...     def outcomes(self, state, chosen): return [(1, chosen[0])]
-        ...     def payoffs(self, state): return [self.prize if state == "prize" else 1]
-        >>> solution = stochastic.BatchSolver(Pick).solve({"prize": [0.5, 2.0]})
-        >>> solution.strategy("start")[0]["prize"].tolist()
-        [0.0, 1.0]
-        """
+        """Return each player's chance of each action in a state, at every point."""
         return self._by_action(state, "strategy", self._zeros)
 
     def action_values(self, state: Hashable) -> tuple[dict[Any, np.ndarray], ...]:
-        """Return each player's payoff for taking each action once, at every point.
-
-        Parameters
-        ----------
-        state : hashable
-            The start, or one of the solver's `states`.
-
-        Returns
-        -------
-        tuple of dict
-            For each player, an array of payoffs over the points for each action. It is NaN at
-            points where the action is not available.
-
-        Examples
-        --------
-        >>> from gamesweep import stochastic
-        >>> class Pick:
-        ...     players, start = 1, "start"
-        ...     def __init__(self, prize): self.prize = prize
-        ...     def actions(self, state): return [("cash", "prize")] if state == "start" else None
-        ...     def outcomes(self, state, chosen): return [(1, chosen[0])]
-        ...     def payoffs(self, state): return [self.prize if state == "prize" else 1]
-        >>> solution = stochastic.BatchSolver(Pick).solve({"prize": [0.5, 2.0]})
-        >>> solution.action_values("start")[0]["prize"].tolist()
-        [0.5, 2.0]
-        """
+        """Return each player's payoff for taking each action once, or NaN where it is absent."""
         return self._by_action(state, "action_values", lambda: np.full(len(self), np.nan))
 
     def openings(self, player: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return a player's first state with a move, the likeliest action there, and its chance.
 
-        The state is chosen from the rules alone, so the equilibrium need not lead there.
-
-        Parameters
-        ----------
-        player : int
-            The player, counted from 0.
-
-        Returns
-        -------
-        states, actions, chances : arrays over the points
-            States and actions are given as text. They are None if the player never moves, or if
-            the point is unsolved.
-
-        Examples
-        --------
-        >>> from gamesweep import stochastic
-        >>> class Pick:
-        ...     players, start = 1, "start"
-        ...     def __init__(self, prize): self.prize = prize
-        ...     def actions(self, state): return [("cash", "prize")] if state == "start" else None
-        ...     def outcomes(self, state, chosen): return [(1, chosen[0])]
-        ...     def payoffs(self, state): return [self.prize if state == "prize" else 1]
-        >>> solution = stochastic.BatchSolver(Pick).solve({"prize": [0.5, 2.0]})
-        >>> solution.openings(0)[1].tolist()
-        ['cash', 'prize']
+        The state is chosen from the rules alone, so the equilibrium need not lead there. States and
+        actions are text, or None if the player never moves or the point is unsolved.
         """
         states, actions = np.full((2, len(self)), None, object)
         chances = np.full(len(self), np.nan)
@@ -193,7 +101,7 @@ class BatchSolution:
 
     @functools.cached_property
     def _players(self) -> int:
-        return max(legend.players for _, legend, _ in self._parts)
+        return max((legend.players for _, legend, _ in self._parts), default=0)
 
     def _zeros(self) -> np.ndarray:
         return np.where(np.isnan(self.regret), np.nan, 0.0)
@@ -210,10 +118,17 @@ class BatchSolution:
         return tuple(map(dict, found))
 
     def _fill(self, rows: np.ndarray, legend: Legend, answers: Answers) -> None:
-        self.status[rows], self.several[rows] = _STATUSES[answers.status], answers.several
+        self.status[rows] = _STATUSES[answers.status]
+        self.several[rows] = answers.several
         self.regret[rows], self.steps[rows] = answers.regret, answers.steps
         self.endless[rows] = answers.endless
-        self._parts.append((rows, legend, answers))
+        actions = sum(len(own) for state in legend.actions.values() for own in state)
+        kept = answers._replace(  # A measure has needed the results of every state.
+            values=np.ascontiguousarray(answers.values[:, : len(legend.states)]),
+            strategy=np.ascontiguousarray(answers.strategy[:, :actions]),
+            action_values=np.ascontiguousarray(answers.action_values[:, :actions]),
+        )
+        self._parts.append((rows, legend, kept))
 
 
 def _place(legend: Legend, state: Hashable) -> int:

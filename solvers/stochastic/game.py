@@ -46,72 +46,14 @@ class Game(Protocol):
     def actions(self, state: Any) -> Sequence[Sequence[Any]] | None:
         """Return each player's actions in a state, or None if the game is over.
 
-        Parameters
-        ----------
-        state : hashable
-            A state of the game.
-
-        Returns
-        -------
-        sequence of sequences, or None
-            The actions of each player. One who does not move has none. If nobody moves, chance
-            does.
-
-        Examples
-        --------
-        In this game, the players 0 and 1 take turns until the state is "over":
-
-        >>> def actions(self, state):
-        ...     if state != "over":
-        ...         return [("fire", "wait") if player == state else () for player in (0, 1)]
-        >>> actions(None, 1)
-        [(), ('fire', 'wait')]
+        A player who does not move has no actions. If nobody moves, chance does.
         """
 
     def outcomes(self, state: Any, chosen: Any) -> Iterable[tuple[Any, Any]]:
-        """Return the states that can follow a step, each with its chance.
-
-        Parameters
-        ----------
-        state : hashable
-            A state of the game.
-        chosen : tuple
-            Each player's action, or None for a player who does not move.
-
-        Returns
-        -------
-        iterable of (chance, state)
-            The chances must sum to 1.
-
-        Examples
-        --------
-        >>> def outcomes(self, state, chosen):
-        ...     hit = 0.25 if chosen[state] == "fire" else 0
-        ...     return [(hit, ("won", state)), (1 - hit, 1 - state)]
-        >>> outcomes(None, 0, ("fire", None))
-        [(0.25, ('won', 0)), (0.75, 1)]
-        """
+        """Return pairs of a chance and the next state. `chosen` has each player's action."""
 
     def payoffs(self, state: Any) -> Sequence[Any]:
-        """Return what each player gets if the game ends in a state, or circles through it.
-
-        Parameters
-        ----------
-        state : hashable
-            A state of the game.
-
-        Returns
-        -------
-        sequence of numbers
-            One payoff for each player.
-
-        Examples
-        --------
-        >>> def payoffs(self, state):
-        ...     return [int(state == ("won", player)) for player in (0, 1)]
-        >>> payoffs(None, ("won", 1))
-        [0, 1]
-        """
+        """Return what each player gets if the game ends in a state, or circles through it."""
 
 
 def is_game_class(candidate: object) -> bool:

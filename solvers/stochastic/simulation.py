@@ -54,22 +54,8 @@ def simulate(
 ) -> Simulation:
     """Play a game many times by a strategy. The game may be too large to solve.
 
-    Parameters
-    ----------
-    game : Game
-        The rules.
-    strategy : callable or dict
-        As for `evaluate`.
-    plays : int
-        How many times to play, at least 2.
-    seed : int
-        The same seed gives the same result.
-    max_steps : int
-        A play is stopped after this many steps, and paid as if it circled there for ever.
-
-    Returns
-    -------
-    Simulation
+    `strategy` is as for `evaluate`. A play is stopped after `max_steps` steps, and paid as if it
+    circled there for ever.
 
     Examples
     --------

@@ -1,9 +1,10 @@
 """Results for a stochastic game: an `Evaluation` of any strategy, and a verified `Solution`."""
 
-from collections.abc import Hashable
+import functools
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import readable
 from gamesweep.solvers.stochastic.game import hashable_state, show
 from gamesweep.solvers.stochastic.graph import Explored
+from gamesweep.solvers.stochastic.table import labels
+
+if TYPE_CHECKING:
+    from gamesweep.solvers.stochastic.walk import Walk
 
 
 class Status(StrEnum):
@@ -20,6 +25,8 @@ class Status(StrEnum):
     PURE = "pure"
     MIXED = "mixed"
     UNSOLVED = "unsolved"
+    TOO_LARGE = "too_large"
+    """Only in a batch or a sweep. `solve` raises an error instead."""
 
 
 class Play(NamedTuple):
@@ -28,8 +35,11 @@ class Play(NamedTuple):
     strategy: np.ndarray
     values: np.ndarray
     action_values: np.ndarray
-    endings: np.ndarray
-    """By state: the chance that play ends there, or circles for ever in that state's loop."""
+    endings: np.ndarray | None
+    """By state: the chance that play ends there, or circles for ever in that state's loop.
+
+    If it is None, it is computed when it is asked for.
+    """
     steps: Any
     regret: Any
 
@@ -50,6 +60,10 @@ class Evaluation:
         The chance of each state in which the game may end.
     endless : dict
         The chance of circling for ever, by the state of each such loop that is nearest the start.
+    visits : dict
+        The expected number of visits to each state, in floats. The start counts as a visit.
+    long_run : dict
+        The long-run share of time in each state, in floats. Play stays in the state where it ends.
     exact : bool
         Whether the numbers are Fractions.
     states : list
@@ -87,85 +101,54 @@ class Evaluation:
     def endless(self) -> Any:
         return self._play and self._chances_of(self._play, ~self._explored.graph.ended)
 
-    def strategy(self, state: Hashable) -> tuple[dict[Any, Any], ...]:
-        """Return the actions that each player plays in a state, with their chances.
+    @functools.cached_property
+    def visits(self) -> Any:
+        return self._play and self._by_state(self._walk.visits())
 
-        Parameters
-        ----------
-        state : hashable
-            One of `states`.
+    @functools.cached_property
+    def long_run(self) -> Any:
+        return self._play and self._by_state(self._walk.long_run())
 
-        Returns
-        -------
-        tuple of dict
-            For each player, the chance of each action. Actions with chance 0 are left out.
+    def chance_of_reaching(self, goal: Hashable | Callable[[Any], bool]) -> float:
+        """Return the chance that play is ever in a state, or in any state that passes a test."""
+        index = self._explored.index
+        if hashable_state(goal, "the state") not in index and callable(goal):
+            is_goal = np.array([bool(goal(state)) for state in self._explored.states])
+        else:
+            is_goal = np.arange(len(index)) == index.get(goal, -1)
+        return self._walk.chance_of_reaching(is_goal)
 
-        Examples
-        --------
-        >>> from gamesweep import stochastic
-        >>> class Pick:
-        ...     players, start = 1, "start"
-        ...     def actions(self, state): return [(1, 2)] if state == "start" else None
-        ...     def outcomes(self, state, chosen): return [(1, chosen[0])]
-        ...     def payoffs(self, state): return [state]
-        >>> stochastic.solve(Pick()).strategy("start")
-        ({2: Fraction(1, 1)},)
+    def table(self) -> list[dict[str, Any]]:
+        """Return the strategy as a row for each state, player who moves there, and action.
+
+        The columns are `state`, `player` (counted from 1), `action`, `chance`, `action_value` and
+        `state_value`. The fields of a tuple or a dataclass get further columns.
         """
+        play = self._solved()
+        strategy, values, action_values = (table.astype(float).tolist() for table in play[:3])
+        return [
+            {
+                **columns,
+                "chance": strategy[action],
+                "action_value": action_values[action],
+                "state_value": values[state][player],
+            }
+            for state, player, action, columns in labels(self._explored)
+        ]
+
+    def strategy(self, state: Hashable) -> tuple[dict[Any, Any], ...]:
+        """Return for each player the chance of each action that is played in a state."""
         return tuple(
             {action: chance for action, chance in chances.items() if chance}
             for chances in self._by_action(self._solved().strategy, state)
         )
 
     def values(self, state: Hashable) -> tuple[Any, ...]:
-        """Return each player's expected payoff from a state on.
-
-        Parameters
-        ----------
-        state : hashable
-            One of `states`.
-
-        Returns
-        -------
-        tuple
-            One number for each player.
-
-        Examples
-        --------
-        >>> from gamesweep import stochastic
-        >>> class Pick:
-        ...     players, start = 1, "start"
-        ...     def actions(self, state): return [(1, 2)] if state == "start" else None
-        ...     def outcomes(self, state, chosen): return [(1, chosen[0])]
-        ...     def payoffs(self, state): return [state]
-        >>> stochastic.solve(Pick()).values("start")
-        (Fraction(2, 1),)
-        """
+        """Return each player's expected payoff from a state on."""
         return tuple(self._solved().values[self._number(state)].tolist())
 
     def action_values(self, state: Hashable) -> tuple[dict[Any, Any], ...]:
-        """Return each player's payoff for taking each action once, and then playing as before.
-
-        Parameters
-        ----------
-        state : hashable
-            One of `states`.
-
-        Returns
-        -------
-        tuple of dict
-            For each player, the expected payoff of each action.
-
-        Examples
-        --------
-        >>> from gamesweep import stochastic
-        >>> class Pick:
-        ...     players, start = 1, "start"
-        ...     def actions(self, state): return [(1, 2)] if state == "start" else None
-        ...     def outcomes(self, state, chosen): return [(1, chosen[0])]
-        ...     def payoffs(self, state): return [state]
-        >>> stochastic.solve(Pick()).action_values("start")
-        ({1: Fraction(1, 1), 2: Fraction(2, 1)},)
-        """
+        """Return each player's payoff for taking each action once, and then playing as before."""
         return self._by_action(self._solved().action_values, state)
 
     def __repr__(self) -> str:
@@ -209,9 +192,21 @@ class Evaluation:
             for player in range(explored.graph.players)
         )
 
+    def _by_state(self, numbers: np.ndarray) -> dict[Hashable, float]:
+        return {state: numbers.item(k) for state, k in self._explored.index.items()}
+
     def _chances_of(self, play: Play, among: np.ndarray) -> dict[Hashable, Any]:
-        found = np.flatnonzero(among & (play.endings > 0))
-        return {self._explored.states[k]: play.endings.item(k) for k in found}
+        endings = self._walk.endings() if play.endings is None else play.endings
+        found = np.flatnonzero(among & (endings > 0))
+        return {self._explored.states[k]: endings.item(k) for k in found}
+
+    @functools.cached_property
+    def _walk(self) -> "Walk":
+        from gamesweep.solvers.stochastic.walk import Walk
+
+        explored, strategy = self._explored, self._solved().strategy.astype(float)
+        chance = explored.graph.split(explored.numbers).chance.astype(float)
+        return Walk(explored.graph, chance, strategy, explored.start)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -222,8 +217,9 @@ class Solution(Evaluation):
     ----------
     status : Status
         `pure`, `mixed` or `unsolved`. If it is `unsolved`, the results are None.
-    several : bool
-        Whether the search saw another equilibrium. False does not prove that there is none.
+    several : bool or None
+        True if a second equilibrium with other `payoffs` was certified, False if it is proved that
+        there is none, and None if that is unknown.
     """
 
     status: Status = field(kw_only=True)

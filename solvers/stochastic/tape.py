@@ -3,18 +3,27 @@
 The rules run once, on `Traced` numbers. These behave as the floats of one point do, and write each
 operation on a `Tape`. A comparison is written with its result: the tape holds for exactly those
 points at which every comparison comes out the same. Any other use of a number, such as `math.exp`
-or putting it in a state, raises `ValueNeeded`, and the rules are then run for each of its values.
+or putting it in a state, ends the recording, and the rules are then run for each of its values.
+
+So does an *irregular* result: an overflow, an underflow, a division by zero or a complex number.
+Python and NumPy may raise an error there, which the rules may catch.
 """
 
+import math
 import numbers
 import operator
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
 ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, ABSOLUTE, EQUAL, LESS, AT_MOST = range(9)
+IRREGULAR = -1
+"""Stands in an instruction in place of the register of its result."""
+SMALLEST = 1e-307
+"""A product, quotient or power below this has underflowed, unless an operand is 0."""
+ALL_PARAMETERS = -1
 
 _OPERATIONS: dict[int, Callable[[float, float], Any]] = {
     ADD: operator.add,
@@ -28,18 +37,13 @@ _OPERATIONS: dict[int, Callable[[float, float], Any]] = {
     AT_MOST: operator.le,
 }
 _CONSTANT_TYPES = {bool, int, float, Fraction, np.bool_, np.int64, np.float64}
-ALL_PARAMETERS = -1
 
 
-class ValueNeeded(BaseException):
-    """Raised when a game's rules use a parameter in a way that cannot be recorded and replayed.
+class RecordingEnded(BaseException):
+    """Stops a game's rules once they have done something that cannot be recorded.
 
-    It is a `BaseException`, so that no `except Exception` in the rules hides it.
+    The rules may catch it, so only `Tape.needed` tells whether it was raised.
     """
-
-    def __init__(self, parameters: int) -> None:
-        self.parameters = parameters
-        """A bit mask of the game's parameters that must be passed as plain numbers."""
 
 
 class Tape:
@@ -49,68 +53,88 @@ class Tape:
     """
 
     def __init__(self, inputs: list[float]) -> None:
-        self.registers = list(inputs)
+        self.registers: list[Any] = list(inputs)
         self.instructions: list[tuple[int, int, int, int]] = []
-        self._constants: dict[float, Traced] = {}
+        self.needed = 0
+        """A bit mask of the parameters that the rules need as plain numbers."""
+        self.is_open = True
+        """Once it is closed, any `Traced` numbers that the rules kept act as their values."""
+        self._constants: dict[tuple[type, Any, float], Traced] = {}
         self._results: dict[tuple[int, int, int], Any] = {}
 
-    def operand(self, number: Any, user: int = ALL_PARAMETERS) -> "Traced":
-        """Return a number as a `Traced` value of this recording, storing a new constant.
+    def end(self, needed: int) -> None:
+        """Stop recording, because the rules need the parameters in this bit mask as numbers."""
+        if self.is_open:
+            self.needed, self.is_open = needed or ALL_PARAMETERS, False
+            raise RecordingEnded
 
-        If its type cannot be recorded, raise `ValueNeeded` for the parameters in the bit mask
-        `user`.
-        """
-        if type(number) is Traced and number.tape is self:
+    def operand(self, number: Any, user: int = ALL_PARAMETERS) -> "Traced":
+        """Return a number as a `Traced` one. The parameters in the bit mask `user` meet it."""
+        if type(number) is Traced and number._tape is self:
             return number
-        if type(number) not in _CONSTANT_TYPES:
-            raise ValueNeeded(user)
-        if (constant := self._constants.get(number)) is None:
-            constant = self._constants[number] = self._store(float(number), 0)
+        if type(number := _untraced(number)) not in _CONSTANT_TYPES:
+            self.end(user)
+        key = type(number), number, math.copysign(1, number)
+        if (constant := self._constants.get(key)) is None:
+            constant = self._constants[key] = self._store(number, 0)
         return constant
 
     def apply(self, operation: int, a: "Traced", b: "Traced") -> Any:
-        key = operation, a.register, b.register
+        key = operation, a._register, b._register
         if (result := self._results.get(key)) is None:
-            if operation == DIVIDE:
-                bool(b)  # The rules may catch a ZeroDivisionError, so a divisor of 0 is a branch.
-            result = _OPERATIONS[operation](self.registers[a.register], self.registers[b.register])
+            one, other = self.registers[a._register], self.registers[b._register]
+            if operation < EQUAL and not _is_regular(operation, float(one), float(other)):
+                self.instructions.append((*key, IRREGULAR))
+                self.end(a._parameters | b._parameters)
+            result = _OPERATIONS[operation](one, other)
             if operation >= EQUAL:
-                self.instructions.append((*key, result))
+                self.instructions.append((*key, int(result)))
             else:
-                result = self._store(result, a.parameters | b.parameters)
-                self.instructions.append((*key, result.register))
+                result = self._store(result, a._parameters | b._parameters)
+                self.instructions.append((*key, result._register))
             self._results[key] = result
         return result
 
-    def _store(self, value: float, parameters: int) -> "Traced":
+    def _store(self, value: Any, parameters: int) -> "Traced":
         self.registers.append(value)
         return Traced(self, len(self.registers) - 1, parameters)
 
 
-def _arithmetic(operation: int, reflected: bool = False) -> Callable[["Traced", Any], Any]:
-    def method(self: "Traced", other: Any) -> Any:
-        other = self.tape.operand(other, self.parameters)
-        a, b = (other, self) if reflected else (self, other)
-        if operation != POWER:
-            return self.tape.apply(operation, a, b)
-        # Python raises an error or gives a complex number where the kernel would not.
-        whole = not b.parameters and self.tape.registers[b.register].is_integer()
-        if (not whole and a < 0) or (b < 0 and a == 0):
-            raise ValueNeeded(a.parameters | b.parameters)
-        return self.tape.apply(operation, a, b)
+def _is_regular(operation: int, a: float, b: float) -> bool:
+    """Return whether an operation is regular. `kernel/replay.py` must judge it in the same way."""
+    try:
+        result = _OPERATIONS[operation](a, b)
+    except ArithmeticError:
+        return False
+    underflows = MULTIPLY <= operation <= POWER and abs(result) < SMALLEST and a != 0 and b != 0
+    return type(result) is float and math.isfinite(result) and not underflows
+
+
+def _untraced(number: Any) -> Any:
+    return number._tape.registers[number._register] if type(number) is Traced else number
+
+
+def _recorded(operation: int, reflected: bool = False) -> Callable[["Traced", Any], Any]:
+    def method(self: "Traced", other: Any = 0) -> Any:
+        tape = self._tape
+        if not tape.is_open:
+            a, b = (other, _untraced(self)) if reflected else (_untraced(self), other)
+            return _OPERATIONS[operation](a, b)
+        if operation >= EQUAL and type(other) is not Traced:
+            if not isinstance(other, numbers.Number | np.generic | np.ndarray):
+                return NotImplemented
+            if isinstance(other, int | Fraction) and float(other) != other:
+                tape.end(self._parameters)  # Python compares with 1/3 exactly.
+        other = tape.operand(other, self._parameters)
+        return tape.apply(operation, *((other, self) if reflected else (self, other)))
 
     return method
 
 
-def _comparison(operation: int, reflected: bool = False) -> Callable[["Traced", Any], Any]:
-    apply = _arithmetic(operation, reflected)
-
-    def method(self: "Traced", other: Any) -> Any:
-        if not isinstance(other, numbers.Number | np.generic | np.ndarray):
-            return NotImplemented
-        if isinstance(other, int | Fraction) and float(other) != other:
-            raise ValueNeeded(self.parameters)  # Python compares with 1/3 exactly.
-        return apply(self, other)
+def _unrecorded(function: Any) -> Any:
+    def method(self: "Traced", *arguments: Any) -> Any:
+        self._tape.end(self._parameters)
+        return function(_untraced(self), *arguments)
 
     return method
 
@@ -118,41 +142,43 @@ def _comparison(operation: int, reflected: bool = False) -> Callable[["Traced", 
 class Traced:
     """A stand-in for a float that records the arithmetic and comparisons done with it."""
 
-    __slots__ = ("parameters", "register", "tape")
+    __slots__ = ("_parameters", "_register", "_tape")
     __array_ufunc__ = None
 
     def __init__(self, tape: Tape, register: int, parameters: int) -> None:
-        self.tape, self.register, self.parameters = tape, register, parameters
+        self._tape, self._register, self._parameters = tape, register, parameters
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """Pass `isinstance(x, float)`. A subclass of float would let C code read it unrecorded."""
-        return float
+        return type(_untraced(self))
 
-    __add__, __radd__ = _arithmetic(ADD), _arithmetic(ADD, True)
-    __sub__, __rsub__ = _arithmetic(SUBTRACT), _arithmetic(SUBTRACT, True)
-    __mul__, __rmul__ = _arithmetic(MULTIPLY), _arithmetic(MULTIPLY, True)
-    __truediv__, __rtruediv__ = _arithmetic(DIVIDE), _arithmetic(DIVIDE, True)
-    __pow__, __rpow__ = _arithmetic(POWER), _arithmetic(POWER, True)
-    __lt__, __gt__ = _comparison(LESS), _comparison(LESS, True)
-    __le__, __ge__ = _comparison(AT_MOST), _comparison(AT_MOST, True)
-    __eq__ = _comparison(EQUAL)
+    __add__, __radd__ = _recorded(ADD), _recorded(ADD, True)
+    __sub__, __rsub__ = _recorded(SUBTRACT), _recorded(SUBTRACT, True)
+    __mul__, __rmul__ = _recorded(MULTIPLY), _recorded(MULTIPLY, True)
+    __truediv__, __rtruediv__ = _recorded(DIVIDE), _recorded(DIVIDE, True)
+    __pow__, __rpow__ = _recorded(POWER), _recorded(POWER, True)
+    __lt__, __gt__ = _recorded(LESS), _recorded(LESS, True)
+    __le__, __ge__ = _recorded(AT_MOST), _recorded(AT_MOST, True)
+    __eq__, __abs__ = _recorded(EQUAL), _recorded(ABSOLUTE)
+
+    def __ne__(self, other: Any) -> Any:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else equal ^ True  # NumPy's booleans stay NumPy's.
 
     def __bool__(self) -> bool:
-        return not self.tape.apply(EQUAL, self, self.tape.operand(0))
+        return not self == 0  # noqa: SIM201
 
-    def __abs__(self) -> "Traced":
-        return self.tape.apply(ABSOLUTE, self, self)
-
-    def __neg__(self) -> "Traced":
+    def __neg__(self) -> Any:
         return self * -1
 
     def __pos__(self) -> "Traced":
         return self
 
-    def _need_value(self, *_: Any) -> NoReturn:
-        raise ValueNeeded(self.parameters)
-
-    __float__ = __int__ = __round__ = __floor__ = __ceil__ = __trunc__ = _need_value
-    __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = __divmod__ = __rdivmod__ = _need_value
-    __hash__ = __repr__ = __format__ = __reduce_ex__ = __getattr__ = _need_value
+    __float__, __int__, __round__ = map(_unrecorded, (float, int, round))
+    __floor__, __ceil__, __trunc__ = map(_unrecorded, (math.floor, math.ceil, math.trunc))
+    __floordiv__, __mod__, __divmod__ = map(_unrecorded, (operator.floordiv, operator.mod, divmod))
+    __rfloordiv__, __rmod__ = _unrecorded(lambda b, a: a // b), _unrecorded(lambda b, a: a % b)
+    __rdivmod__ = _unrecorded(lambda b, a: divmod(a, b))
+    __hash__, __repr__, __format__, __getattr__ = map(_unrecorded, (hash, repr, format, getattr))
+    __reduce_ex__ = _unrecorded(lambda value, _: (float, (value,)))

@@ -1,15 +1,26 @@
 """Record a game's rules at one parameter point, so that they can be replayed at others."""
 
+import contextlib
+import dis
+import functools
 import itertools
-from collections.abc import Callable, Hashable, Sequence
+import sys
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gamesweep.solvers.errors import TooLargeError
 from gamesweep.solvers.stochastic.graph import Explored, Graph, explore
 from gamesweep.solvers.stochastic.kernel.arrays import Wanted
-from gamesweep.solvers.stochastic.tape import ALL_PARAMETERS, Tape, Traced, ValueNeeded
+from gamesweep.solvers.stochastic.tape import ALL_PARAMETERS, RecordingEnded, Tape, Traced
+
+_EVERYDAY_EXCEPTIONS = (StopIteration, GeneratorExit, LookupError, RecordingEnded)
+"""No traced number causes these, so the rules raise them on plain floats too."""
+_LIBRARIES = {*sys.stdlib_module_names, "numpy", "scipy"}
+"""These ask for types all the time, but treat a traced number as a float, or raise an error."""
 
 
 @dataclass(frozen=True)
@@ -37,14 +48,16 @@ class Program:
     def run(self, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Compute the game's chances and payoffs for each row of parameter values.
 
-        Also return, for each row, the first comparison that came out differently than when it was
+        Also return, for each row, the first instruction that came out differently than when it was
         recorded, or -1. Only rows with -1 have valid numbers.
         """
         from gamesweep.solvers.stochastic.kernel.replay import replay
 
         numbers = np.empty((len(inputs), len(self.outputs)))
         departures = np.empty(len(inputs), np.int64)
-        replay(self.instructions, self.registers.copy(), inputs, self.outputs, numbers, departures)
+        registers = self.registers.copy()
+        with np.errstate(all="ignore"):  # For a kernel that is interpreted
+            replay(self.instructions, registers, inputs, self.outputs, numbers, departures)
         return numbers, departures
 
 
@@ -67,15 +80,20 @@ class Layout(NamedTuple):
     graph: Graph
     wanted: Wanted
     legend: Legend
+    explored: Explored | None
+    """The game's states and actions, if the results of all are kept."""
 
 
 def lay_out(
-    explored: Explored, states: Sequence[Hashable], ending: Callable[[Any], Hashable] | None
+    explored: Explored,
+    states: Sequence[Hashable],
+    ending: Callable[[Any], Hashable] | None,
+    keeps_all: bool,
 ) -> Layout:
     """Choose which results of a game the solver keeps, and give each a column.
 
     They are those of the start, of `states` and of each player's first move, and the chance of each
-    label that `ending` gives to the final states.
+    label that `ending` gives to the final states. With `keeps_all`, those of every state follow.
     """
     graph, index = explored.graph, explored.index
     openings = _openings(explored)
@@ -91,10 +109,14 @@ def lay_out(
     if ending is not None:
         for k in np.flatnonzero(graph.ended | graph.in_loop).tolist():
             label_columns[k] = labels.setdefault(ending(explored.states[k]), len(labels))
-    state_numbers = np.array([index[state] for state in kept], np.int64)
-    wanted = Wanted(state_numbers, np.array(action_numbers, np.int64), label_columns)
+    wanted = Wanted(
+        np.array([*map(index.get, kept), *range(len(index) * keeps_all)], np.int64),
+        np.array([*action_numbers, *range(graph.action_count * keeps_all)], np.int64),
+        label_columns,
+    )
     columns = {state: column for column, state in enumerate(kept)}
-    return Layout(graph, wanted, Legend(graph.players, columns, actions, list(labels), openings))
+    legend = Legend(graph.players, columns, actions, list(labels), openings)
+    return Layout(graph, wanted, legend, explored if keeps_all else None)
 
 
 def _openings(explored: Explored) -> dict[int, Hashable]:
@@ -130,13 +152,13 @@ def trace(
     inputs: np.ndarray,
     registers: dict[str, int | range],
     states: Sequence[Hashable],
-    plain: Explored,
+    plain: Explored | None,
 ) -> tuple[Program, set[str]]:
     """Run a game's rules, recording their arithmetic on the parameters named in `registers`.
 
     Return the recorded program, and the parameters that must be plain numbers for the rules to get
     further. If there are none, the program gives the game's chances and payoffs. `plain` is the
-    same game built from ordinary floats, to check the recording against.
+    same game built from ordinary floats, to check the recording against, or None if too large.
     """
     tape, arguments = Tape(inputs.tolist()), dict(point)
     for bit, (name, own) in enumerate(registers.items()):
@@ -145,20 +167,62 @@ def trace(
         else:
             arguments[name] = Traced(tape, own, 1 << bit)
     try:
-        explored = explore(make_game(**arguments), states)
-        outputs = [tape.operand(number).register for number in explored.numbers.tolist()]
+        with _watched(tape):
+            explored = explore(make_game(**arguments), states)
+        outputs = [tape.operand(number)._register for number in explored.numbers.tolist()]
         program = Program.of(tape, outputs)
-    except ValueNeeded as need:
-        parameters = need.parameters
-    except Exception:  # The rules work on plain floats, so they did what no tracer can follow.
-        parameters = ALL_PARAMETERS
-    else:
-        if _agrees(program, inputs, explored, plain):
+        if not tape.needed and plain and _agrees(program, inputs, explored, plain):
             return program, set()
-        # The rules can tell a traced number from a float, so their trace proves nothing.
-        return Program.constant(inputs, inputs[:0]), set(registers)
-    needed = {name for bit, name in enumerate(registers) if parameters >> bit & 1}
+    except TooLargeError:
+        if plain is None and not tape.needed:
+            return Program.of(tape), set()
+    except (Exception, RecordingEnded):  # On plain floats, the rules raised nothing.
+        pass
+    finally:
+        tape.is_open = False
+    needed = {name for bit, name in enumerate(registers) if tape.needed >> bit & 1}
     return Program.of(tape), needed or set(registers)
+
+
+@contextlib.contextmanager
+def _watched(tape: Tape) -> Iterator[None]:
+    """End the recording if the rules could tell a traced number from a float.
+
+    They could by asking for its `type`, or by catching the error of a function that rejects it.
+    Neither reaches the number's own methods, so this watches the rules as a debugger would.
+    """
+
+    def give_up() -> None:
+        with contextlib.suppress(RecordingEnded):
+            tape.end(ALL_PARAMETERS)
+
+    def on_event(frame: FrameType, event: str, argument: Any) -> Any:
+        if event == "exception" and not issubclass(argument[0], _EVERYDAY_EXCEPTIONS):
+            give_up()
+        return on_event
+
+    def on_call(frame: FrameType, *_: Any) -> Any:
+        module = frame.f_globals.get("__name__") or ""
+        if module.startswith("gamesweep.solvers."):
+            return None
+        if _reads_types(frame.f_code) and module.partition(".")[0] not in _LIBRARIES:
+            give_up()
+        frame.f_trace_lines = False
+        return on_event
+
+    before = sys.gettrace()
+    sys.settrace(on_call)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
+
+
+@functools.lru_cache(10_000)
+def _reads_types(code: CodeType) -> bool:
+    """Return whether a function uses the built-in `type`, or `id`, which tells objects apart."""
+    loads = (step for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    return any(step.argval in ("type", "id") for step in loads)
 
 
 def _agrees(program: Program, inputs: np.ndarray, traced: Explored, plain: Explored) -> bool:

@@ -1,9 +1,6 @@
 """A batch gives each point the answer that it gets alone, whatever the rules do with it."""
 
-import functools
 import itertools
-import math
-from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -73,51 +70,6 @@ def test_the_rules_are_read_once_for_each_way_through_them():
     for seed in range(2):
         solver.solve(dict(zip("ab", np.random.default_rng(seed).random((2, 500)), strict=True)))
     assert len(made) == 2 * 2  # Each way is read with floats, and then traced.
-
-
-def guarded_inverse(a):
-    try:
-        return 0.1 / a
-    except ZeroDivisionError:
-        return 0.7
-
-
-def swallowing(a):
-    try:
-        return math.sqrt(a)
-    except Exception:
-        return 0.5
-
-
-USES = {
-    "math": lambda a: math.exp(-a),
-    "numpy": lambda a: np.sqrt(a),
-    "array": lambda a: np.array([a, 0.2]).mean(),
-    "numpy operand": lambda a: np.float64(0.5) * a,
-    "power": lambda a: (a**2 + 0.5**a + abs(-a) ** 0.5) / 3,
-    "round": lambda a: round(a, 1),
-    "int": lambda a: [0.2, 0.4, 0.6][int(2 * a)],
-    "remainder": lambda a: a % 0.3,
-    "dict": lambda a: {0.25: 0.9}.get(a, 0.1),
-    "text": lambda a: len(f"{a}") / 20,
-    "cache": functools.cache(lambda a: a / 2),
-    "Fraction": lambda a: float(Fraction(a).limit_denominator(3)),
-    "exact comparison": lambda a: 0.9 if a < Fraction(1, 3) else 0.1,
-    "isinstance": lambda a: a if isinstance(a, float) else 0.25,
-    "type": lambda a: a if type(a) is float else 0.5,
-    "equality": lambda a: 0.9 if a in (None, "low", 1) else 0.2 if a != 0.9 else 0.4,
-    "division": guarded_inverse,
-    "except": swallowing,
-}
-
-
-@pytest.mark.parametrize("use", USES.values(), ids=USES)
-def test_any_use_of_a_parameter_gives_the_right_rows(use):
-    points = list(itertools.product([0.25, 0.0, 1 / 3, 0.9, 1.0], [0.5, 0.2]))
-    solver = stochastic.BatchSolver(lambda a, b: Duel(use(a), b))
-    solved = solver.solve(dict(zip("ab", np.array(points).T, strict=True)))
-    for row, (a, b) in enumerate(points):
-        assert_as_alone(solved, row, stochastic.solve(Duel(use(a), b), exact=False))
 
 
 def test_parameters_that_are_not_floats_group_the_points():

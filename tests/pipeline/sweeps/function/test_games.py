@@ -64,3 +64,52 @@ def test_a_class_with_a_misspelt_method_is_still_read_as_a_game(tmp_path):
 
     with pytest.raises(RunError, match="Misspelt is not a game, since it lacks outcomes"):
         gamesweep.sweep(Misspelt, {"a": [0.5]}, out=tmp_path, progress=False)
+
+
+class Count:
+    """One player counts to `goal`, or to 2 if there is none, and may stop on the way."""
+
+    players, start = 1, 0
+
+    def __init__(self, goal, prize=1.0):
+        self.goal, self.prize = 2 if goal is None else goal, prize
+
+    def actions(self, count):
+        if self.goal > 100:
+            return [range(10**8)]
+        return [("stop", "count")] if count in range(self.goal) else None
+
+    def outcomes(self, count, chosen):
+        return [(1, "stopped")] if chosen == ("stop",) else [(0.5, count + 1), (0.5, "fell")]
+
+    def payoffs(self, count):
+        return [self.prize * (count == self.goal)]
+
+
+def swept(folder, axes, **options):
+    results = gamesweep.sweep(Count, axes, folder, workers=1, progress=False, **options)
+    return results.sql("select * from results order by all").to_pylist()
+
+
+def test_none_reaches_the_class_and_a_point_that_is_too_large_gets_a_status(tmp_path):
+    rows = swept(tmp_path, [{"goal": goal, "prize": 1.0} for goal in (3, 1000, None)])
+    found = [(row["goal"], row["status"], row["payoff1"]) for row in rows]
+    assert found == [(3, "pure", 1 / 8), (1000, "too_large", None), (None, "pure", 1 / 4)]
+
+
+def test_a_measure_joins_its_rows_to_the_points_row_and_may_fail_at_a_point(tmp_path):
+    def measure(solution):
+        return solution.table() if solution.payoffs[0] < 1 else 1 / 0
+
+    rows = swept(
+        tmp_path, {"goal": [2, 1000], "prize": [2.0, 8.0]}, measure=measure, errors="record"
+    )
+    found = [(row["payoff1"], row["state"], row["action"], row["action_value"]) for row in rows]
+    assert sorted(found[:4]) == [
+        (0.5, 0, "count", 0.5),
+        (0.5, 0, "stop", 0),
+        (0.5, 1, "count", 1),
+        (0.5, 1, "stop", 0),
+    ]
+    assert "ZeroDivisionError" in rows[4]["error"]
+    assert [row["status"] for row in rows[5:]] == ["too_large"] * 2
