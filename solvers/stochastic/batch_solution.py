@@ -120,6 +120,7 @@ class BatchSolution:
     def _fill(self, rows: np.ndarray, legend: Legend, answers: Answers) -> None:
         self.status[rows] = _STATUSES[answers.status]
         self.several[rows] = answers.several
+        self.several[rows[answers.status >= UNSOLVED]] = None
         self.regret[rows], self.steps[rows] = answers.regret, answers.steps
         self.endless[rows] = answers.endless
         actions = sum(len(own) for state in legend.actions.values() for own in state)
