@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 from unittest import mock
 
 import psutil
@@ -27,7 +28,7 @@ from benchmarks.rows import (
 from gamesweep.pipeline.config import Config
 from gamesweep.pipeline.execution import local, scheduler
 from gamesweep.pipeline.execution.sweep import Sweep
-from gamesweep.pipeline.plan import Check, Estimate, Table, Task, Workspace
+from gamesweep.pipeline.plan import Estimate, Partition, Table, Task, Workspace
 from gamesweep.pipeline.store.directory import Directory
 from gamesweep.pipeline.sweeps import GAMES
 
@@ -55,35 +56,24 @@ def _start_up(folder: Path) -> Row:
 
 
 @dataclass(frozen=True)
-class _Idle:
+class _Idle(Partition):
     """A partition whose tasks do nothing."""
 
     depth: int
     width: int
     name = "idle"
-    version = parts = 1
     tables = (Table("idle", "", pa.schema([]), pa.schema({"n": pa.int8()})),)
 
-    @property
-    def keys(self) -> dict[str, int]:
-        return {}
-
-    settings = keys
+    settings: ClassVar[dict[str, int]] = {}
 
     def estimate(self) -> Estimate:
         return Estimate(1, self.depth * self.width + 1, 1, 0, 0)
-
-    def warm_up(self) -> None:
-        pass
 
     def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
         for stage in range(self.depth):
             needs = ("0",) if stage else ()
             yield [Task(str(index), lambda *_: 0, 0, needs) for index in range(self.width)]
         yield [Task("publish", lambda space: space.publish({"idle": pa.table({"n": [0]})}), 1)]
-
-    def check(self, part: int, rows: object) -> Iterator[Check]:
-        yield from ()
 
 
 def _overheads(folder: Path, tasks: int) -> Iterator[Row]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.rows import CORES, Row, Usage, run_gamesweep, truel_config
-from gamesweep.pipeline.points import Sample
+from gamesweep.pipeline.accuracies import block_of, unit_cube
 from gamesweep.solvers import shootout
 from gamesweep.solvers.shootout import compiled
 from gamesweep.solvers.shootout.inputs import read_rules
@@ -70,8 +70,8 @@ def _run(config: Path) -> Usage:
 
 
 def _solver(seats: int, points: int, judged: bool) -> Row:
-    rules, block = read_rules(seats), Sample((points, seats), 0).block(0, points)
-    compiled.solve_points(Sample((2**14, 5), 0).block(0, 2**14), read_rules(5))
+    rules, block = read_rules(seats), block_of(unit_cube(points, seats), 0, points)
+    compiled.solve_points(block_of(unit_cube(2**14, 5), 0, 2**14), read_rules(5))
     began = time.perf_counter()
     answers = compiled.solve_points(block, rules)
     rate = points / (time.perf_counter() - began)
@@ -92,7 +92,7 @@ def _seconds(call: Callable[[], object]) -> float:
 
 
 def _arrays(points: int) -> Row:
-    rules, block = read_rules(5), Sample((points, 5), 0).block(0, points)
+    rules, block = read_rules(5), block_of(unit_cube(points, 5), 0, points)
     fights = block.x.T
     shootout.solve_many(fights[: 2**14])
     arrays = _seconds(lambda: shootout.solve_many(fights))

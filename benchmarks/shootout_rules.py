@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.rows import Row, run_gamesweep
-from gamesweep.pipeline.points import Sample
+from gamesweep.pipeline.accuracies import block_of, unit_cube
 from gamesweep.solvers.shootout import batch, compiled
 from gamesweep.solvers.shootout.inputs import read_rules
 from gamesweep.solvers.shootout.rules import Status
@@ -43,7 +43,7 @@ def measure(quick: bool) -> Iterator[Row]:
 
 def _sweep(seats: int, given: dict[str, str], points: int) -> Row:
     """The time includes reading the rules and computing every column of the tables."""
-    block = Sample((points, seats), 0).block(0, points)
+    block = block_of(unit_cube(points, seats), 0, points)
     began = time.process_time()
     answers = batch.solve_points(block, read_rules(seats, **given))
     rate = points / (time.process_time() - began)

@@ -4,18 +4,16 @@ import random
 import statistics
 import time
 from collections.abc import Iterator, Mapping
-from fractions import Fraction
 from math import exp, log
 from typing import Any
 
 from benchmarks.rows import Row
 from gamesweep.pipeline.store.parquet import encode
 from gamesweep.pipeline.sweeps import truel
-from gamesweep.solvers.truel import threshold
 from gamesweep.solvers.truel.rules import FIRINGS, Air, Lineup
 
 _SEATS = ("x1", "x2", "x3")
-_FACTOR = 3
+_FACTOR = 2
 
 
 def measure(quick: bool) -> Iterator[Row]:
@@ -24,8 +22,6 @@ def measure(quick: bool) -> Iterator[Row]:
     ratios = [estimated_over_measured(section) for section in sections]
     for what in "rows", "disk":
         yield _row(f"{what}, on {len(ratios)} random configs", [r[what] for r in ratios])
-    exact = [estimated_over_measured(section)["time"] for section in _exact_sections()]
-    yield _row(f"core time, on {len(exact)} configs for the exact solver", exact)
 
 
 def _row(what: str, ratios: list[float]) -> Row:
@@ -99,14 +95,3 @@ def _own_points(chance: random.Random, size: int) -> dict[str, list[Any]]:
         "weight": [chance.random() for _ in range(size)],
     }
     return points | dict(chance.sample(sorted(labels.items()), chance.randint(0, 3)))
-
-
-def _exact_sections() -> Iterator[dict[str, Any]]:
-    tenths = {"from": 0.05, "to": 0.95, "step": 0.1}
-    for firing in FIRINGS:
-        yield {"x1": "1e-40", "accuracy": tenths, "firing": firing}
-    yield {"x1": "1e-300", "accuracy": tenths, "air": "forbidden"}
-    yield {"x1": ["1e-40", 0.5], "accuracy": tenths, "all_equilibria": True}
-    yield {"x1": {"from": 0.04, "to": "0.04000000000000001", "count": 200}, "x2": 0.375, "x3": 1}
-    middles = [Fraction(n, 2000) for n in range(680, 760)]
-    yield {"points": [[float(threshold("WMS", m, Fraction(1))), m, 1] for m in middles]}

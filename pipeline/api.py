@@ -176,7 +176,7 @@ def sweep(
         raise InputError(f"{quoted(function)} is not a function. Give one, without calling it.")
     section = {"call": function, "axes" if isinstance(axes, Mapping) else "points": axes}
     section |= {"batch": batch, "seed": seed, "repeats": repeats, "errors": errors}
-    optional = {"version": version, "refine": refine}
+    optional: dict[str, Any] = {"version": version, "refine": refine}
     optional |= {"select": select, "guess": guess, "measure": measure}
     section |= {key: value for key, value in optional.items() if value is not None}
     name = function if isinstance(function, str) else getattr(function, "__name__", "")

@@ -6,48 +6,15 @@ rules on two grids, and those are merged into one so that a shared point is solv
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
-from gamesweep.pipeline.plan import Estimate, Partition, Table
+from gamesweep.pipeline.plan import Partition, Table
 from gamesweep.solvers.errors import InputError
 
 SECTIONS = "sections"
 """The settings key under which a merged partition lists the config sections that it combines."""
 DESIGNS = "designs"
 """The settings key under which a union of several sets of points lists each set's settings."""
-
-
-@runtime_checkable
-class Mergeable(Protocol):
-    def merged_with(self, other: Any) -> Partition | None:
-        """Return a partition with the rows of this one and of `other`, which has the same name.
-
-        Returns None, or raises `InputError`, if the two cannot share their files.
-        """
-
-
-@runtime_checkable
-class Extensible(Mergeable, Protocol):
-    """A partition (the results for one choice of rules) that can grow by appending new files.
-
-    Merging it with another keeps its own parts, and adds parts for the other's new points.
-    """
-
-    def grown_from(self, settings: Mapping[str, Any], replanned: Any) -> Partition | None:
-        """Return a partition with this one's rows that reuses the files of an earlier run.
-
-        `settings` are those that the earlier run recorded, and `replanned` is the partition that
-        they give today. Returns None if that partition has a row that this one lacks.
-        """
-
-
-@runtime_checkable
-class HasUnevenParts(Protocol):
-    def estimate_of(self, parts: Sequence[int]) -> Estimate:
-        """Estimate the time, disk and memory needed to compute only the parts with these numbers.
-
-        Parts that were appended to a partition may be far smaller than its first ones.
-        """
 
 
 def sections_of(settings: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
@@ -59,8 +26,7 @@ def merge(first: Partition, second: Partition) -> Partition:
     """Merge two partitions of the same name into one that writes the result rows of both."""
     if first.settings == second.settings:
         return first
-    can_merge = isinstance(second, Mergeable)
-    if can_merge and isinstance(first, Mergeable) and (both := first.merged_with(second)):
+    if both := first.merged_with(second):
         return both
     keys = {**first.settings, **second.settings}
     differing = [key for key in keys if first.settings.get(key) != second.settings.get(key)]

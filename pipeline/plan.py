@@ -9,7 +9,7 @@ A config's section becomes *partitions*. A partition is computed in *parts*, and
 
 The partition is the unit of identity, the part is the unit of resuming, and the task is the unit
 of work. All three follow from the config alone, never from the workers or the time. The one
-exception is a user's function, whose cost is unknown: see `TimedPartition`.
+exception is a user's function, whose cost is unknown: see `FunctionPartition`.
 """
 
 from __future__ import annotations
@@ -18,9 +18,10 @@ import functools
 import hashlib
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 if TYPE_CHECKING:
     import numpy as np
@@ -133,7 +134,7 @@ class Workspace(Protocol):
 
     @property
     def kept(self) -> Checkpoints:
-        """Arrays that stay as results, such as a game's values. Only a `Keeper` saves any."""
+        """Arrays that stay as results, such as a solved game's values."""
 
     def publish(self, rows: Mapping[str, pa.Table], points: int = 1) -> None:
         """Write one Parquet file for each table named in `rows`, and mark the files finished.
@@ -165,24 +166,28 @@ class Check:
     failure: str | None = None
 
 
-class Partition(Protocol):
+class Partition:
     """The result rows to compute for one choice of rules, described without holding any data.
 
-    It is immutable and picklable.
-
-    If its points are drawn by SciPy, it also has a `sequence`: see `Design.sequence`. If points can
-    be added to it, it is also a `merging.Extensible`.
+    A subclass is immutable and picklable. It gives the name, tables, settings and estimate, and
+    overrides whichever of the defaults do not fit.
     """
+
+    version: ClassVar[int] = 1
+    """Raised whenever the code changes these results or their files."""
+    keeps_arrays: ClassVar[bool] = False
+    """Whether it stores arrays as results beside its tables, such as a solved game's values."""
+    calls_function: ClassVar[bool] = False
+    """Whether its rows come from a user's function, so that equal settings may give other rows."""
 
     @property
     def name(self) -> str:
         """A name that is unique in a run, such as `truel/firing=fixed/air=allowed`."""
+        raise NotImplementedError
 
     @property
-    def keys(self) -> Mapping[str, str | int]: ...
-
-    @property
-    def tables(self) -> Sequence[Table]: ...
+    def tables(self) -> Sequence[Table]:
+        raise NotImplementedError
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -191,114 +196,84 @@ class Partition(Protocol):
         Two partitions count as the same if their settings are equal, so configs that give the same
         rows must give equal settings. A value may be an `Attachment`.
         """
+        raise NotImplementedError
 
     @property
-    def version(self) -> int:
-        """A version number, raised whenever the code changes these results or their files."""
+    def keys(self) -> Keys:
+        return {}
 
     @property
-    def parts(self) -> int: ...
+    def parts(self) -> int:
+        return 1
+
+    @property
+    def sequence(self) -> str | None:
+        """A checksum of the sample that SciPy draws for its points, if the record needs one."""
+        return None
 
     def estimate(self) -> Estimate:
         """Estimate the time, disk and memory to compute all these results. This is always quick."""
+        raise NotImplementedError
+
+    def estimate_of(self, parts: Iterable[range]) -> Estimate:
+        """Estimate the work of only these ranges of parts."""
+        whole, share = self.estimate(), Fraction(sum(r.stop - r.start for r in parts), self.parts)
+        return replace(
+            whole,
+            rows=int(whole.rows * share),
+            tasks=int(whole.tasks * share),
+            core_seconds=whole.core_seconds * share,
+            disk=int(whole.disk * share),
+        )
 
     def warm_up(self) -> None:
-        """Load the kernels and libraries that its tasks need, compiling them on first use.
+        """Load or compile the kernels that its tasks need.
 
-        A local run calls this before its first task, so that compilation does not distort the
+        A local run calls this before its first task, so that compiling does not distort the
         estimate of the time left.
         """
 
     def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
-        """Yield the remaining tasks for one output part, in groups (stages) that run in order.
+        """Yield the remaining tasks of one part, in groups (stages) that run in order.
 
-        A task of the last stage writes the part's files.
-
-        This runs on the client. Each stage is requested only after the previous one has finished,
-        and a stage's results are released when the next one has finished.
+        A task of the last stage writes the part's files. This runs on the client. Each stage is
+        requested after the previous one has finished, and a stage's results are released when the
+        next one has finished.
         """
+        raise NotImplementedError
 
     def check(self, part: int, rows: Mapping[str, pa.Table]) -> Iterator[Check]:
-        """Check the rows of one output part against the game's invariants and its exact solver.
+        """Check the rows of one part against the game's invariants and its exact solver.
 
         An older folder's files lack the columns that were added since.
         """
-
-
-@runtime_checkable
-class Keeper(Protocol):
-    """A sweep that stores arrays as results beside its tables, such as a solved game's values.
-
-    Its tasks may also compute the rows of another partition.
-    """
-
-    def joined_with(self, other: Partition) -> Partition | None:
-        """Return a partition that writes the tables of both this one and `other`, or None."""
+        return iter(())
 
     def check_kept(self, load: Callable[[str], np.ndarray]) -> Iterator[Check]:
-        """Check the stored arrays, which `load` returns by name, against the game's invariants."""
+        """Check the arrays that it keeps, which `load` returns by name."""
+        return iter(())
 
+    def merged_with(self, other: Any) -> Partition | None:
+        """Return a partition with the rows of this one and of `other`, which has the same name.
 
-@dataclass(frozen=True)
-class TimedResult:
-    """The outcome of one time-limited task that called a user's function on a range of points."""
-
-    points: int
-    seconds: float
-    columns: pa.Schema | None
-    """The schema of the rows that were published, or None if no point was finished."""
-    failure: Exception | None = None
-    """The error at the first unfinished point, if there was one. It stops the run."""
-
-
-@runtime_checkable
-class CallsFunction(Protocol):
-    """The interface of a sweep whose result rows come from a user's function."""
-
-    @property
-    def identity(self) -> Mapping[str, str]:
-        """The checksums of the function's code and of all that it uses, by name.
-
-        They make up the `version` setting, and let an error say what changed between runs.
+        Returns None, or raises `InputError`, if the two cannot share their files.
         """
+        return None
 
-    def shared(self) -> bytes:
-        """Return the user's function, pickled for the workers."""
+    def grown_from(self, earlier: Any) -> Partition | None:
+        """Return a partition with this one's rows whose first parts are those of `earlier`.
 
-    def measure(self) -> tuple[float, float, float]:
-        """Time the function on a few points, and estimate the seconds, rows and bytes per part.
-
-        A part is one point, or the whole sweep if the grid is refined.
+        Returns None if that is not possible, as when `earlier` has a row that this one lacks.
         """
+        return None
 
-
-@runtime_checkable
-class TimedPartition(CallsFunction, Protocol):
-    """A sweep of a function of unknown cost, whose files end wherever a task runs out of time.
-
-    Its `parts` is its number of points. A task works through a range of them for some seconds, and
-    writes those that it finished to a file numbered by the first. The receipt records how many they
-    are, and the rest of the range goes to another task. No row depends on these cuts.
-    """
-
-    @property
-    def grain(self) -> int:
-        """The batch size that tasks must respect: each starts at a multiple of this many points."""
-
-    def points(self, start: int, stop: int) -> pa.Table:
-        """Return a table of the parameter values of the points `start` to `stop - 1`."""
-
-    def timed_task(
-        self, start: int, stop: int, seconds: float
-    ) -> Callable[[Workspace, bytes], TimedResult]:
-        """Return a picklable task that computes points `start` to `stop - 1` for `seconds`.
-
-        The task is called with a workspace and the pickled function.
-        """
+    def joined_with(self, other: Partition) -> Partition | None:
+        """Return a partition whose tasks also write the tables of `other`, or None."""
+        return None
 
 
 class Game(Protocol):
-    """A module of `gamesweep.pipeline.sweeps`, named after its config section.
+    """A package in `sweeps`, named after its config section.
 
     It may also have a function `views(tables, partitions)`, which returns a list of `View`. That is
     given a run's tables by name, and the keys of each partition that writes one of `TABLES`.

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 from gamesweep.pipeline import units
 from gamesweep.pipeline.execution.cluster import ClusterSpec
-from gamesweep.pipeline.merging import HasUnevenParts
-from gamesweep.pipeline.plan import CallsFunction, Estimate, Keeper, Partition
+from gamesweep.pipeline.execution.timed import SHORTEST_PART
+from gamesweep.pipeline.functions.refined import function_of
+from gamesweep.pipeline.plan import Estimate
 from gamesweep.pipeline.store.changes import PlannedPartition
 from gamesweep.pipeline.store.folder import Folder
-from gamesweep.pipeline.store.receipts import PartitionStatus
 from gamesweep.solvers.errors import TooLargeError
 
 PROCESS_MEMORY = 300 * 10**6
@@ -106,7 +106,7 @@ def forecast(
     """
     begun = [each for each in planned if not each.status.complete]
     left = [_left(each, measure) for each in begun]
-    kept = sum(each.checkpoint_bytes for each in begun if isinstance(each.partition, Keeper))
+    kept = sum(each.checkpoint_bytes for each in begun if each.partition.keeps_arrays)
     saved = sum(each.checkpoint_bytes for each in begun) - kept
     size = cluster_spec.size
     # At the peak, every thread runs one of the largest tasks while the largest game's layers are
@@ -126,38 +126,16 @@ def forecast(
         cores=size.workers * size.threads if size.workers and size.threads else None,
         free_disk=folder.free_space(),
         free_memory=size.memory,
-        counts_points=all(isinstance(each.partition, CallsFunction) for each in begun),
+        counts_points=all(each.partition.calls_function for each in begun),
         is_guess=any(estimate.is_guess for estimate in left),
     )
 
 
 def _left(planned: PlannedPartition, measure: bool) -> Estimate:
-    if isinstance(planned.partition, HasUnevenParts):
-        return planned.partition.estimate_of(list(planned.status.parts_left()))
-    return _share_left(_estimate(planned.partition, measure), planned.status)
-
-
-def _estimate(partition: Partition, measure: bool) -> Estimate:
-    estimate = partition.estimate()
-    if not (measure and isinstance(partition, CallsFunction)):
+    partition = planned.partition
+    estimate = partition.estimate_of(planned.status.gaps())
+    if not (measure and (function := function_of(partition))):
         return estimate
-    from gamesweep.pipeline.execution.timed import SHORTEST_PART  # It imports Arrow.
-
-    seconds, rows, disk = (each * min(partition.parts, 10**200) for each in partition.measure())
+    seconds, rows, disk = (each * min(estimate.rows, 10**200) for each in function.measure())
     tasks = min(estimate.tasks, math.ceil(seconds / SHORTEST_PART))
     return replace(estimate, rows=round(rows), tasks=tasks, core_seconds=seconds, disk=round(disk))
-
-
-def _share_left(whole: Estimate, status: PartitionStatus) -> Estimate:
-    parts = status.partition.parts
-    left = parts - status.done
-    return Estimate(
-        whole.rows * left // parts,
-        whole.tasks * left // parts,
-        whole.core_seconds * (left / parts),
-        whole.disk * left // parts,
-        whole.task_memory,
-        whole.held_memory,
-        whole.checkpoint_disk,
-        is_guess=whole.is_guess,
-    )

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from gamesweep.pipeline.execution.timed import RangeQueue
 from gamesweep.pipeline.execution.worker import Published
-from gamesweep.pipeline.plan import Estimate, Partition, Task, TimedPartition
+from gamesweep.pipeline.functions.partition import FunctionPartition
+from gamesweep.pipeline.plan import Estimate, Partition, Task
 from gamesweep.pipeline.store.changes import PlannedPartition
 from gamesweep.pipeline.store.lease import Lease
 from gamesweep.pipeline.store.workspace import PartWorkspace
@@ -89,11 +90,11 @@ class PartQueue:
         self._lease = lease
         self._ranges = [
             # Share the function as a task's result, so that Dask recreates it if a worker is lost.
-            RangeQueue(each, client.submit(bytes, each.partition.shared(), pure=False))
+            RangeQueue(each, client.submit(bytes, each.partition.packed, pure=False))
             for each in planned
-            if isinstance(each.partition, TimedPartition) and not each.status.complete
+            if isinstance(each.partition, FunctionPartition) and not each.status.complete
         ]
-        fixed = [each for each in planned if not isinstance(each.partition, TimedPartition)]
+        fixed = [each for each in planned if not isinstance(each.partition, FunctionPartition)]
         self._fixed = self._fixed_parts(fixed)
         self._next = next(self._fixed, None)
 

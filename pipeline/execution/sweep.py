@@ -20,8 +20,9 @@ from gamesweep.pipeline.execution.display import Display
 from gamesweep.pipeline.execution.forecast import Forecast, forecast
 from gamesweep.pipeline.execution.local import ThisMachine
 from gamesweep.pipeline.execution.progress import Meter
-from gamesweep.pipeline.execution.subprocesses import spare_subprocesses, stop_subprocesses
-from gamesweep.pipeline.plan import Games, TimedPartition
+from gamesweep.pipeline.functions.partition import FunctionPartition
+from gamesweep.pipeline.functions.subprocesses import spare_subprocesses, stop_subprocesses
+from gamesweep.pipeline.plan import Games
 from gamesweep.pipeline.store import layout
 from gamesweep.pipeline.store.changes import Changes, apply_changes, find_changes
 from gamesweep.pipeline.store.folder import Folder
@@ -82,7 +83,7 @@ class Sweep:
 
     def run(self, overwrite: bool, force: bool, progress: bool) -> Attempt | None:
         """Compute the results that the output folder lacks. Return the timings, or None if done."""
-        timed = [each for each in self.config.partitions if isinstance(each, TimedPartition)]
+        timed = [each for each in self.config.partitions if isinstance(each, FunctionPartition)]
         if not (timed and isinstance(self.cluster_spec, ThisMachine)):
             return self._run(overwrite, force, progress)
         count = min(self.cluster_spec.cores, sum(each.parts for each in timed))
@@ -197,7 +198,7 @@ def _recorded_config(folder: Folder, games: Games) -> Config:
                 f"{entry.name} in {folder} cannot be rebuilt from the run's record. Run its "
                 "original config."
             )
-        if isinstance(partition, TimedPartition) and not partition.shared():
+        if isinstance(partition, FunctionPartition) and not partition.packed:
             raise InputError(
                 f"{folder} does not hold the function that it was made with. "
                 "To finish it, run the script or cell that calls gamesweep.sweep again, or give "

@@ -19,7 +19,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gamesweep.pipeline.errors import ResultError, RunError
-from gamesweep.pipeline.plan import TimedPartition, TimedResult
+from gamesweep.pipeline.functions.partition import MOST_POINTS, FunctionPartition, TimedResult
 from gamesweep.pipeline.store import layout, widening
 from gamesweep.pipeline.store.changes import PlannedPartition
 from gamesweep.pipeline.store.lease import Lease
@@ -35,8 +35,6 @@ SHORTEST_PART, LONGEST_PART = 1.0, 30.0
 Within them, a file gets a twentieth of the time that the run has taken, so that a long run does not
 write millions of files.
 """
-MOST_POINTS = 2**20
-"""The most points in one file, which bounds a task's memory."""
 _FIRST_POINTS = 2**12
 _SHORTEST_TASK = 0.1
 
@@ -46,7 +44,7 @@ class RangeQueue:
 
     def __init__(self, planned: PlannedPartition, shared: Future) -> None:
         self.planned = planned
-        self.partition = cast(TimedPartition, planned.partition)
+        self.partition = cast(FunctionPartition, planned.partition)
         self.shared = shared
         self.estimate = planned.partition.estimate()
         self._gaps = list(planned.status.gaps())
@@ -100,7 +98,7 @@ def unifying_files(planned: Sequence[PlannedPartition], lease: Lease) -> Iterato
     On entry, unfinished files are removed and parameter columns are updated. On exit, files that
     lack columns or have narrower types are rewritten.
     """
-    timed = [each for each in planned if isinstance(each.partition, TimedPartition)]
+    timed = [each for each in planned if isinstance(each.partition, FunctionPartition)]
     for each in timed:
         _remove_unfinished_files(each, lease)
         if each.status.partition.grown_from:
@@ -130,7 +128,7 @@ def _update_parameters(planned: PlannedPartition, lease: Lease) -> None:
     and then all the finished points have the first point's value in it.
     """
     status = planned.status
-    first = cast(TimedPartition, planned.partition).points(0, 1)
+    first = cast(FunctionPartition, planned.partition).points(0, 1)
     (table,) = status.partition.tables
     for parts in status.by_columns(table):
         schema = _schema(lease, status, parts[0])

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gamesweep.pipeline.errors import RunError
-from gamesweep.pipeline.execution import subprocesses
+from gamesweep.pipeline.functions import subprocesses
 from gamesweep.pipeline.store import layout
 from gamesweep.pipeline.store.folder import Folder
 from gamesweep.solvers.identity import digest, source_digests

@@ -12,8 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from gamesweep.pipeline.errors import RunError
-from gamesweep.pipeline.execution import subprocesses
-from gamesweep.pipeline.functions import returned
+from gamesweep.pipeline.functions import returned, subprocesses
 from gamesweep.pipeline.functions.loading import user_traceback
 from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN
 from gamesweep.pipeline.points import Design

@@ -4,28 +4,29 @@ import functools
 import math
 import statistics
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import pyarrow as pa
 
 from gamesweep.pipeline.errors import ResultError
-from gamesweep.pipeline.execution.subprocesses import (
+from gamesweep.pipeline.functions.evaluation import REPEAT, SEED, Calling, Evaluator
+from gamesweep.pipeline.functions.shipping import unpack
+from gamesweep.pipeline.functions.subprocesses import (
     CrashError,
     call_in_subprocess,
     stop_subprocesses,
 )
-from gamesweep.pipeline.execution.timed import MOST_POINTS
-from gamesweep.pipeline.functions.evaluation import REPEAT, SEED, Calling, Evaluator
-from gamesweep.pipeline.functions.shipping import unpack
-from gamesweep.pipeline.plan import Check, Estimate, Table, Task, TimedResult, Workspace
+from gamesweep.pipeline.plan import Estimate, Partition, Table, Workspace
 from gamesweep.pipeline.points import Design, grow, read_design, union
 from gamesweep.pipeline.points.retyping import retyped
 from gamesweep.pipeline.store import widening
 from gamesweep.pipeline.store.parquet import encode
 from gamesweep.solvers.errors import InputError
 
+MOST_POINTS = 2**20
+"""The most points in one file, which bounds a task's memory."""
 _LEAST_SECONDS = 1e-8
 _LEAST_BYTES = 0.1
 """The disk bytes assumed per unmeasured point: so few that only hopeless sweeps are refused."""
@@ -35,13 +36,21 @@ _MEASURING_SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class FunctionPartition:
+class TimedResult:
+    points: int
+    seconds: float
+    columns: pa.Schema | None
+    failure: Exception | None = None
+
+
+@dataclass(frozen=True)
+class FunctionPartition(Partition):
     """The sweep of a user's function over a set of points, which can be extended with more points.
 
     It implements `plan.Partition`, `plan.TimedPartition` and `merging.Extensible`.
     """
 
-    name: str
+    section: str
     table: Table
     design: Design
     own_settings: Mapping[str, Any]
@@ -50,11 +59,11 @@ class FunctionPartition:
     packed: bytes = field(repr=False)
     """The pickled function. It is empty if the sweep was rebuilt from a folder's saved settings."""
     identity: Mapping[str, str] = field(repr=False)
-    version = 1
+    calls_function = True
 
     @property
-    def keys(self) -> Mapping[str, str | int]:
-        return {}
+    def name(self) -> str:
+        return self.section
 
     @property
     def tables(self) -> Sequence[Table]:
@@ -85,7 +94,8 @@ class FunctionPartition:
         designs = retyped(self.design, other.design, {}), retyped(other.design, self.design, {})
         return replace(self, design=union(designs))
 
-    def grown_from(self, settings: Mapping[str, Any], replanned: object) -> Self | None:
+    def grown_from(self, earlier: Partition) -> Self | None:
+        settings = earlier.settings
         recorded = read_design(self.name, settings)
         own = {key: value for key, value in settings.items() if key not in recorded.settings}
         # A single seed or repeat has no column. It gets one when others join it.
@@ -106,19 +116,6 @@ class FunctionPartition:
         size = self.design.size
         seconds = min(size, 10**300) * _LEAST_SECONDS
         return Estimate(size, size, seconds, size // int(1 / _LEAST_BYTES), _TASK_MEMORY)
-
-    def warm_up(self) -> None:
-        """Skip the warm-up, since a user's function must be called only for points of the sweep."""
-
-    def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
-        raise TypeError("A timed partition is computed by `timed_task`.")
-
-    def check(self, part: int, rows: Mapping[str, pa.Table]) -> Iterator[Check]:
-        """Yield no checks for `verify`, since only the user knows what their function returns."""
-        return iter(())
-
-    def shared(self) -> bytes:
-        return self.packed
 
     def compute_range(self, start: int, stop: int) -> Mapping[str, pa.Table]:
         """Call the function on a range of points in a child process, and return the result rows.
@@ -144,7 +141,7 @@ class FunctionPartition:
                 stop = min(size, start + MOST_POINTS)
                 design, seconds = self.design.cut(start, stop), _MEASURING_SECONDS / 10
                 job = _Job(self.table, self.calling, design, start, stop, seconds)
-                measured.append(call_in_subprocess(_measure, self.shared(), job))
+                measured.append(call_in_subprocess(_measure, self.packed, job))
                 if time.perf_counter() - began > 2 * _MEASURING_SECONDS:
                     break
         finally:

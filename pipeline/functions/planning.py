@@ -22,7 +22,6 @@ from gamesweep.pipeline.points.table import PointTable
 from gamesweep.pipeline.store.widening import ERROR
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.identity import digest
-from gamesweep.solvers.numbers import quoted
 
 _MOST_REPEATED_ROWS = 10**7
 _BY_KEYWORD = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
@@ -125,20 +124,6 @@ def _check_table(design: PointTable, arguments: Sequence[str], seeds_by_point: b
     That is so if an argument's values were turned into text, or if equal rows would draw the same
     random numbers.
     """
-    for name, cell in design.turned_to_text.items():
-        if name not in arguments:
-            continue
-        if callable(cell) or (np.iterable(cell) and not isinstance(cell, str)):
-            raise InputError(
-                f"The column {name} holds {quoted(cell)}, but a parameter's values are numbers, "
-                "text or booleans. To sweep other objects, sweep their names and look them up in "
-                "the function."
-            )
-        warnings.warn(
-            f"The function gets the column {name} as text, such as {quoted(str(cell))}, since its "
-            "values are not all plain numbers. Leave a missing number empty.",
-            stacklevel=2,
-        )
     columns = design.rows.to_pydict().values() if seeds_by_point else ()
     if columns and len(set(zip(*columns, strict=True))) < design.size:
         warnings.warn(

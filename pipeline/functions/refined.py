@@ -1,6 +1,6 @@
 """Sweep a user's function on a grid, adding points where its results change."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from gamesweep.pipeline.config.values import plain_data
 from gamesweep.pipeline.errors import ResultError, RunError
 from gamesweep.pipeline.functions.evaluation import LARGEST_BATCH
 from gamesweep.pipeline.functions.partition import FunctionPartition
-from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN, Check, Estimate, Partition
+from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN, Estimate, Partition
 from gamesweep.pipeline.points import Design
 from gamesweep.pipeline.points.refinement import DEPTH, WEIGHT, RefinedPartition, RefineSettings
 from gamesweep.pipeline.store import widening
@@ -27,6 +27,7 @@ class RefinedFunction(RefinedPartition):
     """
 
     base: FunctionPartition
+    calls_function = True
 
     def solve(self, points: Design) -> Mapping[str, pa.Table]:
         try:
@@ -64,19 +65,15 @@ class RefinedFunction(RefinedPartition):
         grid, scale = self.base.estimate(), points / self.base.design.size
         return replace(grid, rows=points, tasks=points, core_seconds=grid.core_seconds * scale)
 
-    def check(self, part: int, rows: Mapping[str, pa.Table]) -> Iterator[Check]:
-        return self.base.check(part, rows)
-
     @property
     def identity(self) -> Mapping[str, str]:
         return self.base.identity
 
-    def shared(self) -> bytes:
-        return self.base.shared()
 
-    def measure(self) -> tuple[float, float, float]:
-        seconds, rows, disk = (each * self.expected_points for each in self.base.measure())
-        return seconds, rows, disk
+def function_of(partition: Partition) -> FunctionPartition | None:
+    """Return the sweep of a user's function that a partition is or refines, or else None."""
+    sweep = partition.base if isinstance(partition, RefinedFunction) else partition
+    return sweep if isinstance(sweep, FunctionPartition) else None
 
 
 def refined_function(base: FunctionPartition, refine: Any) -> Partition:

@@ -1,4 +1,4 @@
-"""The axes of a grid: exact probabilities for the games, and typed values for a user's function.
+"""The axes of a grid: exact fractions for the games, and typed values for a user's function.
 
 Both kinds have a `count` and a config `setting`. The functions here give a run of an axis's values,
 and test which values another axis has, without building the whole of a long range.
@@ -78,7 +78,7 @@ GridAxis = Axis | Parameter
 
 @dataclass(frozen=True)
 class ExactRun:
-    """A slice of a grid axis of exact probabilities, which wraps round at the end of the axis."""
+    """A slice of a grid axis of exact fractions, which wraps round at the end of the axis."""
 
     axis: Axis
     start: int
@@ -100,11 +100,11 @@ class ExactRun:
         return max(value.denominator for value in self)
 
     def doubles(self) -> np.ndarray:
-        """Return two rows of floats: each hit probability, and 1 minus it, both rounded once."""
+        """Return two rows of floats: each value, and 1 minus it, both rounded once."""
         if not isinstance(self.axis, Range):
             return np.array([(float(value), float(1 - value)) for value in self]).T
-        hits, unit = _as_ratios(self.axis, _wrapped(self.start, self.length, self.axis.count))
-        return np.array([hits / unit, (unit - hits) / unit], dtype=float)
+        numerators, unit = _as_ratios(self.axis, _wrapped(self.start, self.length, self.axis.count))
+        return np.array([numerators / unit, (unit - numerators) / unit], dtype=float)
 
 
 def run_of(axis: GridAxis, start: int, length: int) -> np.ndarray | ExactValues:

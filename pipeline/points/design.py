@@ -2,34 +2,22 @@
 
 A design has named axes and is described without listing its points, so it is quick to count,
 compare and send to a worker at any size. Each kind (a grid, a sample, a table) says how to make the
-columns for a span of point numbers. A user's function gets those as an Arrow `table`. The truel and
-the shootout, whose axes are all probabilities, get them as a `block`, which keeps exact fractions.
+columns for a span of point numbers. An axis holds either typed values or exact fractions.
 """
 
-import copy
-import random
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property, partial
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
 
-from gamesweep.pipeline.plan import Table
-from gamesweep.pipeline.points.block import Block
 from gamesweep.pipeline.points.columns import gather
-from gamesweep.solvers.rounded import Values
-
-_PROBES = 500
-_SHORT = 2**26
-"""Two probabilities with denominators up to this never round to the same double."""
 
 
 class ExactValues(Protocol):
-    """Probabilities as fractions, which are only built when they are asked for."""
+    """Fractions, which are only built when they are asked for."""
 
     def __len__(self) -> int: ...
 
@@ -42,7 +30,7 @@ class ExactValues(Protocol):
         """An upper bound on the values' denominators."""
 
     def doubles(self) -> np.ndarray:
-        """Return two rows of floats: each probability, and 1 minus it, both rounded once."""
+        """Return two rows of floats: each value, and 1 minus it, both rounded once."""
 
 
 class Column(NamedTuple):
@@ -55,6 +43,10 @@ class Column(NamedTuple):
         """Return `values` as Python objects."""
         return self.values.tolist() if isinstance(self.values, np.ndarray) else list(self.values)
 
+    def to_arrow(self, kind: pa.DataType) -> pa.Array:
+        values = self.values if isinstance(self.values, np.ndarray) else self.values.doubles()[0]
+        return gather(values, self.picks, kind)
+
 
 class Design(ABC):
     """The parameter combinations (points) that a sweep visits, numbered from 0.
@@ -62,10 +54,8 @@ class Design(ABC):
     A design is immutable and hashable.
     """
 
-    largest_block: ClassVar[int] = 2**30
-    """The most points that one task may be sent."""
-    seconds_per_coordinate: ClassVar[float] = 0
-    """The seconds to prepare one coordinate of one point for a solver, or 0 if negligible."""
+    shift = 0
+    """What to add to a point's position here to get its number in the whole sweep."""
 
     @property
     @abstractmethod
@@ -112,32 +102,12 @@ class Design(ABC):
     def table(self, start: int, stop: int) -> pa.Table:
         """Return the points numbered `start` to `stop - 1`, with the columns of `schema`."""
         columns = self.columns(start, stop)
-        arrays = [_array(columns[field.name], field) for field in self.schema]
+        arrays = [columns[field.name].to_arrow(field.type) for field in self.schema]
         return pa.Table.from_arrays(arrays, schema=self.schema)
-
-    def block(self, start: int, stop: int) -> Block:
-        """Return the points numbered `start` to `stop - 1`, for a solver of probabilities."""
-        columns = self.columns(start, stop)
-        axes = [columns[name].values for name in self.names]
-        picks = np.empty((self.dimensions, stop - start), np.uint32)
-        for row, name in enumerate(self.names):
-            np.add(columns[name].picks, sum(map(len, axes[:row])), picks[row], casting="unsafe")
-        hit, miss = np.hstack([_doubles(values) for values in axes])
-        labels = {field.name: _array(columns[field.name], field) for field in self.label_fields}
-        exact = partial(_exact, axes)
-        if all(not isinstance(x, np.ndarray) and x.largest_denominator <= _SHORT for x in axes):
-            return Block(Values(hit, miss, hit, exact), picks, start, labels)
-        return Block(Values.of_rounded(hit, miss, exact), picks, start, labels)
 
     def cut(self, start: int, stop: int) -> "Design":
         """Return a copy that is small to pickle and can make the points `start` to `stop - 1`."""
-        light = copy.copy(self)
-        vars(light).pop("probes", None)
-        return light
-
-    def labelled(self, table: Table) -> Table:
-        """Return a game's table schema with the extra columns that these points carry added."""
-        return replace(table, columns=pa.schema([*table.columns, *self.label_fields]))
+        return self
 
     # Comparing designs
 
@@ -172,44 +142,3 @@ class Design(ABC):
         own_rows = set(zip(*np.array(codes).tolist(), strict=True))
         held[held] = [row in own_rows for row in zip(*rows[:, held].tolist(), strict=True)]
         return held
-
-    # For the estimates of games of probabilities
-
-    def draw(self, chance: random.Random) -> tuple[Fraction, ...]:
-        """Return the accuracies of a random point, typical of this sweep, for cost estimates."""
-        number = chance.randrange(self.size)
-        return self.block(number, number + 1).exact(0)
-
-    @cached_property
-    def probes(self) -> list[tuple[Fraction, ...]]:
-        """A fixed random sample of the points, from which a sweep's time and size are estimated."""
-        chance = random.Random(0)
-        return [self.draw(chance) for _ in range(_PROBES)]
-
-    @property
-    def coordinate_bytes(self) -> list[float]:
-        """The approximate bytes on disk for one value of each axis."""
-        return [7] * self.dimensions
-
-    @property
-    def label_bytes(self) -> float:
-        """The approximate bytes on disk for one point's labels."""
-        return 0
-
-
-def _doubles(values: np.ndarray | ExactValues) -> np.ndarray:
-    return np.array([values, 1 - values]) if isinstance(values, np.ndarray) else values.doubles()
-
-
-def _array(column: Column, field: pa.Field) -> pa.Array:
-    values = column.values if isinstance(column.values, np.ndarray) else column.values.doubles()[0]
-    return gather(values, column.picks, field.type)
-
-
-def _exact(axes: Sequence[np.ndarray | ExactValues], index: int) -> Fraction:
-    """Return the exact fraction at `index` in the concatenation of all the axes' values."""
-    for values in axes:
-        if index < len(values):
-            return Fraction(values[index])
-        index -= len(values)
-    raise IndexError(index)

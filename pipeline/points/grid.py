@@ -1,9 +1,7 @@
 """A grid: every combination of its axes' values, numbered with the last axis running fastest."""
 
-import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from math import prod
 from typing import Any
 
@@ -14,14 +12,11 @@ from gamesweep.pipeline.points.axes import Parameter, field_of, on_axis, run_of
 from gamesweep.pipeline.points.design import Column, Design
 from gamesweep.pipeline.points.table import PointTable
 
-_ROWS_PER_GROUP = 2**19
-_LONGEST_THAT_COMPRESSES = 5000
-
 
 @dataclass(frozen=True)
 class Grid(Design):
     axes: tuple[Any, ...]
-    """The values of each axis: all exact probabilities, or all parameters of a user's function."""
+    """The values of each axis: all exact fractions, or all parameters of a user's function."""
     axis_names: tuple[str, ...]
 
     @property
@@ -52,30 +47,15 @@ class Grid(Design):
         return columns
 
     def cut(self, start: int, stop: int) -> Design:
-        """Return a copy that is small to pickle and can make the points `start` to `stop - 1`.
-
-        It is a table of those points if that is much shorter than the axes' lists of values.
-        """
+        """Return a table of these points in place of the grid, if that is smaller to pickle."""
         lists = (axis.values for axis in self.axes if isinstance(axis, Parameter))
         if sum(len(values) for values in lists if isinstance(values, tuple)) > 1000 + stop - start:
             return PointTable(self.table(start, stop), first=start)
-        return super().cut(start, stop)
+        return self
 
     def _holds(self, columns: Mapping[str, Column]) -> np.ndarray:
         pairs = zip(self.names, self.axes, strict=True)
         return np.all([on_axis(axis, columns[name]) for name, axis in pairs], axis=0)
-
-    def draw(self, chance: random.Random) -> tuple[Fraction, ...]:
-        return tuple(axis[chance.randrange(axis.count)] for axis in self.axes)
-
-    @property
-    def coordinate_bytes(self) -> list[float]:
-        """The estimated disk bytes per value of each axis. Parquet compresses short axes well."""
-        rows = min(self.size, _ROWS_PER_GROUP)
-        return [
-            5 * min(axis.count, rows) / rows + 2 * (axis.count > _LONGEST_THAT_COMPRESSES)
-            for axis in self.axes
-        ]
 
 
 def axes_settings(names: Sequence[str], axes: Sequence[Any], nested: bool) -> dict[str, Any]:

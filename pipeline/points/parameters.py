@@ -4,10 +4,8 @@ import math
 import numbers
 import sys
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -22,7 +20,7 @@ from gamesweep.pipeline.points.axes import Parameter
 from gamesweep.pipeline.points.design import Design
 from gamesweep.pipeline.points.grid import Grid
 from gamesweep.pipeline.points.input_table import read_table
-from gamesweep.pipeline.points.sampled_axes import SampleSettings
+from gamesweep.pipeline.points.sample import SampleSettings
 from gamesweep.pipeline.points.table import PointTable
 from gamesweep.pipeline.points.unions import union
 from gamesweep.solvers.errors import InputError
@@ -63,13 +61,7 @@ def _from_table(source: Any) -> Design:
     if not len(rows):
         raise InputError("it has no points: add a row")
     _check_names(rows.column_names)
-    turned_to_text = {
-        field.name: cell
-        for at, field in enumerate(rows.schema)
-        if field.type == pa.string()
-        for cell in islice(given.cells_turned_to_text(at), 1)
-    }
-    return replace(PointTable.of(rows), turned_to_text=turned_to_text)
+    return PointTable.of(rows)
 
 
 def _is_one_axis(source: Any) -> bool:

@@ -15,7 +15,7 @@ import pyarrow as pa
 from gamesweep.pipeline.points.axes import Parameter
 from gamesweep.pipeline.points.design import Design
 from gamesweep.pipeline.points.grid import Grid
-from gamesweep.pipeline.points.sampled_axes import SampledAxes
+from gamesweep.pipeline.points.sample import Sample
 from gamesweep.pipeline.points.table import PointTable
 from gamesweep.pipeline.points.unions import Union
 
@@ -33,7 +33,7 @@ def retyped(old: Design, new: Design, constants: Mapping[str, int]) -> Design:
         return Union(designs) if len({frozenset(d.axis_fields) for d in designs}) == 1 else old
     if isinstance(old, PointTable):
         return _retyped_table(old.rows, floats, constants)
-    assert isinstance(old, Grid | SampledAxes)
+    assert isinstance(old, Grid | Sample)
     pairs = zip(old.names, old.axes, strict=True)
     axes = [_as_floats(axis) if name in floats else axis for name, axis in pairs]
     axes += [Parameter((value,), pa.int64()) for value in constants.values()]

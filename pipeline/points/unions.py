@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -19,7 +19,6 @@ import pyarrow as pa
 
 from gamesweep.pipeline import units
 from gamesweep.pipeline.merging import DESIGNS
-from gamesweep.pipeline.points.block import Block
 from gamesweep.pipeline.points.design import Column, Design
 from gamesweep.pipeline.points.table import PointTable
 from gamesweep.solvers.errors import InputError
@@ -44,10 +43,9 @@ class Selection(Design):
     first: int
     """The number that the first selected point has after renumbering."""
     shift: int = 0
-    """The offset added to the points' numbers when they are handed to a solver by `block`."""
 
     def from_zero(self) -> Self:
-        """Return a copy indexed from 0, whose `block` still gives each point its present number."""
+        """Return a copy indexed from 0, whose `shift` keeps the points' numbers."""
         return replace(self, first=0, shift=self.first)
 
     @property
@@ -75,10 +73,6 @@ class Selection(Design):
         columns = self.design.columns(low, high).items()
         return {name: Column(values, picks[offsets]) for name, (values, picks) in columns}
 
-    def block(self, start: int, stop: int) -> Block:
-        low, high, offsets = self._locate(start, stop)
-        return self.design.block(low, high).take(offsets).renumbered(self.shift + start)
-
     def _locate(self, start: int, stop: int) -> tuple[int, int, np.ndarray]:
         numbers = self.numbers[start - self.first : stop - self.first]
         return int(numbers[0]), int(numbers[-1]) + 1, numbers - numbers[0]
@@ -93,29 +87,20 @@ class Remainder:
 
     @property
     def size(self) -> int:
-        return self._starts[-1]
-
-    def spans(self, most: int) -> Iterator[tuple[int, int, int]]:
-        """Yield (first point, number of points, files needed) for each chunk of the new points.
-
-        A chunk is the points that are compared at one time, and a file holds at most `most`.
-        """
-        for start, stop in zip(self._starts, self._starts[1:], strict=False):
-            if stop > start:
-                yield start, stop - start, -(-(stop - start) // most)
+        return self.starts[-1]
 
     def selections(self, start: int, stop: int, offset: int) -> Iterator[Selection]:
         """Yield the new points `start` to `stop - 1` in chunks, numbered from `offset + start`."""
         while start < stop:
-            chunk = bisect_right(self._starts, start) - 1
-            before = self._starts[chunk]
+            chunk = bisect_right(self.starts, start) - 1
+            before = self.starts[chunk]
             numbers = _new_numbers(self, chunk)[start - before : stop - before]
             light = self.design.cut(int(numbers[0]), int(numbers[-1]) + 1)
             yield Selection(light, numbers, offset + start)
             start += len(numbers)
 
     @cached_property
-    def _starts(self) -> list[int]:
+    def starts(self) -> list[int]:
         """The running count of new points before each compared chunk, ending with their total."""
         return _count_by_chunk(self)
 
@@ -157,6 +142,8 @@ class Union(Design):
     """The union of sets of points that have the same parameters, in order of first appearance."""
 
     designs: tuple[Design, ...]
+    filters: tuple[tuple[HasPoints, ...], ...] | None = None
+    """For each later design, the points that are taken, if not all of the earlier designs'."""
     pieces: tuple[tuple[int, int, Design], ...] | None = None
     """In a slice made by `cut`: (start, stop, source of the points) for each of its ranges."""
 
@@ -182,7 +169,8 @@ class Union(Design):
 
     @property
     def sequence(self) -> str | None:
-        return joint_sequence(self.designs)
+        sequences = [design.sequence for design in self.designs if design.sequence]
+        return digest(sequences) if sequences else None
 
     def columns(self, start: int, stop: int) -> dict[str, Column]:
         picks, table = np.arange(stop - start), self.table(start, stop).to_pydict()
@@ -191,16 +179,19 @@ class Union(Design):
     def table(self, start: int, stop: int) -> pa.Table:
         tables = [
             design.table(max(start, low), min(stop, high))
-            for low, high, design in self.pieces or self._pieces(start, stop)
+            for low, high, design in self.pieces or self.pieces_of(start, stop)
             if low < stop and start < high
         ]
         return pa.concat_tables([self.schema.empty_table(), *tables], promote_options="default")
 
     def cut(self, start: int, stop: int) -> Self:
         light = tuple(design.cut(0, 1) for design in self.designs)
-        return replace(self, designs=light, pieces=self.pieces or tuple(self._pieces(start, stop)))
+        return replace(
+            self, designs=light, pieces=self.pieces or tuple(self.pieces_of(start, stop))
+        )
 
-    def _pieces(self, start: int, stop: int) -> Iterator[tuple[int, int, Design]]:
+    def pieces_of(self, start: int, stop: int) -> Iterator[tuple[int, int, Any]]:
+        """Yield (start, stop, a small design that makes them) for pieces of a range."""
         offset = self.designs[0].size
         if start < offset:
             yield start, min(stop, offset), self.designs[0].cut(start, min(stop, offset))
@@ -210,9 +201,19 @@ class Union(Design):
                 yield piece.first, piece.first + piece.size, piece
             offset += remainder.size
 
+    def spans(self) -> Iterator[tuple[int, int, int]]:
+        """Yield (index of the design, first point, number of points) for each chunk of points."""
+        yield 0, 0, (offset := self.designs[0].size)
+        for at, remainder in enumerate(self._remainders, 1):
+            for start, stop in pairwise(remainder.starts):
+                if stop > start:
+                    yield at, offset + start, stop - start
+            offset += remainder.size
+
     @cached_property
     def _remainders(self) -> list[Remainder]:
-        return [Remainder(new, self.designs[:at]) for at, new in enumerate(self.designs) if at]
+        earlier = self.filters or [self.designs[:at] for at in range(1, len(self.designs))]
+        return list(map(Remainder, self.designs[1:], earlier))
 
 
 def union(designs: Sequence[Design]) -> Design:
@@ -259,12 +260,6 @@ def _repeated_rows(design: Design) -> Counter[tuple[Any, ...]]:
             counts = Counter(zip(*columns, strict=True))
             copies |= Counter({row: count - 1 for row, count in counts.items() if count > 1})
     return copies
-
-
-def joint_sequence(designs: Sequence[Design]) -> str | None:
-    """Return a joint checksum of the random samples in these sets of points, or None if none."""
-    sequences = [design.sequence for design in designs if design.sequence]
-    return digest(sequences) if sequences else None
 
 
 def _members(design: Design) -> tuple[Design, ...]:

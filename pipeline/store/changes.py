@@ -12,8 +12,8 @@ from typing import Any
 
 from gamesweep.pipeline import units
 from gamesweep.pipeline.errors import RecordError
-from gamesweep.pipeline.merging import Extensible, with_all_columns
-from gamesweep.pipeline.plan import CallsFunction, Games, Keeper, Partition, Table
+from gamesweep.pipeline.merging import with_all_columns
+from gamesweep.pipeline.plan import Games, Partition, Table
 from gamesweep.pipeline.store import layout
 from gamesweep.pipeline.store.attachments import (
     as_json,
@@ -77,12 +77,11 @@ class Changes:
         """The partitions to compute. Two partitions that share a computation count as one."""
         left = [each for each in self.planned if not each.status.complete]
         work = {each.partition.name: each for each in self.planned}
-        for each in left:
-            if isinstance(keeper := each.partition, Keeper):
-                for other in left:
-                    if both := keeper.joined_with(other.partition):
-                        work[each.partition.name] = replace(each, partition=both, joined=other)
-                        del work[other.partition.name]
+        for each in (each for each in left if each.partition.keeps_arrays):
+            for other in left:
+                if both := each.partition.joined_with(other.partition):
+                    work[each.partition.name] = replace(each, partition=both, joined=other)
+                    del work[other.partition.name]
         return list(work.values())
 
 
@@ -104,7 +103,9 @@ def find_changes(
     for at, (old, new) in enumerate(zip(earlier, partitions, strict=True)):
         if old:
             continued = _continued(old, new, folder, games)
-            if continued and not (overwrite and continued.parts > old.parts):
+            if continued and not (
+                overwrite and (new.calls_function or continued.parts > old.parts)
+            ):
                 partitions[at] = continued
             else:
                 differing.append((old, RecordedPartition.of(new)))
@@ -130,12 +131,6 @@ def find_changes(
         status = staying.get(old.id) if old else None
         if status and new.parts > status.partition.parts:
             status = replace(status, partition=status.partition.grown_to(new))
-        if overwrite and status and status.finished and isinstance(new, CallsFunction):
-            notes.append(
-                f"The rows in {folder} are kept and not overwritten, since the function and its "
-                "points look the same. To compute them again, as after a change to a data file, "
-                "delete that folder or choose another."
-            )
         if not (status and status.complete):
             notes += _check_fit(new, shapes, games)
         status = status or PartitionStatus(RecordedPartition.of(new, keys.get(new.tables[0].name)))
@@ -299,9 +294,7 @@ def _continued(
         return None
     if as_json(today.settings) == as_json(new.settings):
         return new
-    if isinstance(new, Extensible) and isinstance(today, Extensible):
-        return new.grown_from(today.settings, today)
-    return None
+    return new.grown_from(today)
 
 
 def _check_fit(partition: Partition, shapes: Mapping[str, Table], games: Games) -> Iterator[str]:

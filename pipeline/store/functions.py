@@ -7,9 +7,9 @@ checksums only so that an error can say what has changed.
 
 import json
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from gamesweep.pipeline.errors import RecordError
-from gamesweep.pipeline.plan import CallsFunction, Partition
 from gamesweep.pipeline.store import layout
 from gamesweep.pipeline.store.folder import Folder
 from gamesweep.pipeline.store.record import RecordedPartition, salvage_record
@@ -29,18 +29,18 @@ def counts_points(entry: RecordedPartition) -> bool:
     return is_from_function(entry) and "refine" not in entry.settings
 
 
-def save_identities(folder: Folder, partitions: Sequence[Partition]) -> None:
+def save_identities(folder: Folder, partitions: Sequence[Any]) -> None:
     """Save the checksums of each swept function's code, so a later run can say what has changed."""
     for partition in partitions:
-        if isinstance(partition, CallsFunction) and partition.identity:
+        if partition.calls_function and partition.identity:
             name = _file(partition.settings["version"])
             if not folder.exists(name):
                 folder.write({name: [json.dumps(partition.identity).encode()]})
 
 
-def refuse_changed_functions(folder: Folder, partitions: Sequence[Partition]) -> None:
+def refuse_changed_functions(folder: Folder, partitions: Sequence[Any]) -> None:
     """Raise `InputError` if the folder holds rows from another version of a function."""
-    timed = [partition for partition in partitions if isinstance(partition, CallsFunction)]
+    timed = [partition for partition in partitions if partition.calls_function]
     if not timed or not folder.exists(layout.RECORD):
         return
     try:

@@ -51,7 +51,7 @@ class RecordedPartition:
             as_json(partition.settings),
             partition.version,
             partition.parts,
-            _sequence_of(partition),
+            partition.sequence,
         )
 
     @functools.cached_property
@@ -87,7 +87,7 @@ class RecordedPartition:
             if all(pieces):
                 partition = functools.reduce(merge, filter(None, pieces))
                 tables = [table.name for table in partition.tables]
-                files = tables, partition.version, partition.parts, _sequence_of(partition)
+                files = tables, partition.version, partition.parts, partition.sequence
                 if files == (self.tables, self.version, self.parts, self.sequence):
                     return partition
         return None
@@ -100,10 +100,6 @@ class RecordedPartition:
     def as_dict(self) -> dict[str, Any]:
         """Return the fields that are not None, so that adding an optional field changes no hash."""
         return {key: value for key, value in dataclasses.asdict(self).items() if value is not None}
-
-
-def _sequence_of(partition: Partition) -> str | None:
-    return getattr(partition, "sequence", None)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from gamesweep.pipeline import units
-from gamesweep.pipeline.plan import Check, Games, Keeper, Partition, Table
+from gamesweep.pipeline.plan import Check, Games, Partition, Table
 from gamesweep.pipeline.store import layout
 from gamesweep.pipeline.store.attachments import attached_files, read_attachment
 from gamesweep.pipeline.store.folder import Folder, is_ignored
@@ -160,8 +160,7 @@ def _check_rows(
             checks.append(_check_row_count(name, rows[name], status.finished[part][name]))
     if partition and not any(check.failure for check in checks):
         checks += partition.check(part, rows)
-        if isinstance(partition, Keeper):
-            checks += partition.check_kept(KeptArrays(folder, status, part).load)
+        checks += partition.check_kept(KeptArrays(folder, status, part).load)
     for check in checks:
         findings.count(check.table, check.name, not check.failure)
         if check.failure:

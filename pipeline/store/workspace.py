@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from gamesweep.pipeline.errors import RunError
-from gamesweep.pipeline.plan import Keeper, Table
+from gamesweep.pipeline.plan import Table
 from gamesweep.pipeline.store import layout
 from gamesweep.pipeline.store.changes import PlannedPartition
 from gamesweep.pipeline.store.checkpoints import StoredCheckpoints
@@ -56,7 +56,7 @@ class PartWorkspace:
             planned.reshaped,
             checkpoints,
             kept,
-            isinstance(planned.partition, Keeper),
+            planned.partition.keeps_arrays,
             cls.of(folder, token, planned.joined, part) if planned.joined else None,
         )
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from gamesweep.pipeline.plan import Check, Estimate, Table, Task
+from gamesweep.pipeline.plan import Check, Estimate, Partition, Table, Task
 
 _KEYS = pa.schema([("base", pa.int16())])
 VALUES = Table(
@@ -36,7 +36,7 @@ def plan(section):
 
 
 @dataclass(frozen=True)
-class Toy:
+class Toy(Partition):
     base: int
     parts: int = 2
     rows: int = 5
@@ -50,7 +50,6 @@ class Toy:
     """A folder in which tasks log their calls, and find their orders: see `Desk`."""
 
     tables = TABLES
-    version = 1
 
     @property
     def name(self):
@@ -68,9 +67,6 @@ class Toy:
     def estimate(self):
         tasks, rows = self.parts * (self.layers * self.width + 1), self.parts * self.rows
         return Estimate(rows + self.parts, tasks, tasks * 0.01, 16 * rows, 1000, self.held)
-
-    def warm_up(self):
-        pass
 
     def stages(self, part, workspace):
         saved, needs = workspace.checkpoints.names(), ()

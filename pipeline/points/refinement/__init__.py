@@ -1,6 +1,5 @@
 """Adaptive grid refinement: solve extra points only where neighbouring grid points disagree."""
 
-from gamesweep.pipeline.points.refinement.games import refined_game
 from gamesweep.pipeline.points.refinement.partition import (
     DEPTH,
     WEIGHT,
@@ -16,5 +15,4 @@ __all__ = [
     "RefinedPartition",
     "Refinement",
     "is_refined",
-    "refined_game",
 ]

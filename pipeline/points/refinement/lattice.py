@@ -11,7 +11,6 @@ import pyarrow as pa
 from gamesweep.pipeline.config.axes import Listed
 from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN, column
 from gamesweep.pipeline.points.axes import ExactRun, Parameter, exact_value
-from gamesweep.pipeline.points.block import Block
 from gamesweep.pipeline.points.design import Column, Design, ExactValues
 from gamesweep.pipeline.points.refinement.settings import Refinement
 
@@ -24,7 +23,7 @@ class LatticePoints(Design):
     refinement: Refinement
     points: np.ndarray
     """The points, as flat indices into the finest grid that the refinement could reach."""
-    solved_before: int
+    shift: int = 0
     """How many points of the refinement come before these."""
 
     @property
@@ -48,15 +47,12 @@ class LatticePoints(Design):
         return [NUMBER]
 
     def columns(self, start: int, stop: int) -> dict[str, Column]:
-        numbers = self.solved_before + np.arange(start, stop)
+        numbers = self.shift + np.arange(start, stop)
         columns = {NUMBER.name: Column(numbers, np.arange(stop - start))}
         for at, indices in enumerate(np.unravel_index(self.points[start:stop], self._shape)):
             distinct, picks = np.unique(indices, return_inverse=True)
             columns[self.names[at]] = Column(self._values(at, distinct), picks)
         return columns
-
-    def block(self, start: int, stop: int) -> Block:
-        return super().block(start, stop).renumbered(self.solved_before + start)
 
     @property
     def _shape(self) -> list[int]:

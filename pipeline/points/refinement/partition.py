@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from gamesweep.pipeline.plan import Check, Estimate, Table, Task, Workspace, column
+from gamesweep.pipeline.plan import Estimate, Partition, Table, Task, Workspace, column
 from gamesweep.pipeline.points.columns import numbers
 from gamesweep.pipeline.points.design import Design
 from gamesweep.pipeline.points.refinement import batches
@@ -59,7 +59,7 @@ class _State:
 
 
 @dataclass(frozen=True)
-class RefinedPartition(ABC):
+class RefinedPartition(Partition, ABC):
     base: Any
     """The sweep of the starting grid, before any refinement."""
     refinement: Refinement
@@ -80,9 +80,6 @@ class RefinedPartition(ABC):
     def estimate_for(self, points: int) -> Estimate:
         """Estimate the time, disk and memory to solve this many points without refinement."""
 
-    @abstractmethod
-    def check(self, part: int, rows: Mapping[str, pa.Table]) -> Iterator[Check]: ...
-
     def shows_all_columns(self, rows: Mapping[str, pa.Table]) -> bool:
         """Return whether these first results have the columns to test the SQL expression on."""
         return True
@@ -99,12 +96,8 @@ class RefinedPartition(ABC):
         return self.base.keys
 
     @property
-    def version(self) -> int:
+    def version(self) -> int:  # type: ignore[override]
         return self.base.version
-
-    @property
-    def parts(self) -> int:
-        return 1
 
     @property
     def tables(self) -> Sequence[Table]:

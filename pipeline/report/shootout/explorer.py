@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from gamesweep.pipeline.points.block import coordinates
+from gamesweep.pipeline.accuracies.block import coordinates
 from gamesweep.pipeline.report import counting, packing
 from gamesweep.pipeline.report.shootout import air, fights, layouts
 from gamesweep.pipeline.report.shootout.fights import DEFAULT_RULES, POINTS, Tally

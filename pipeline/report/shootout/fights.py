@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from gamesweep.pipeline.accuracies.block import coordinates
 from gamesweep.pipeline.plan import RUN_COLUMN
-from gamesweep.pipeline.points.block import coordinates
 from gamesweep.pipeline.report import counting
 from gamesweep.pipeline.report.source import NothingToDraw, Source, equal, one_of
 from gamesweep.pipeline.report.words import listing, number

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from gamesweep.pipeline.points.block import coordinates
+from gamesweep.pipeline.accuracies.block import coordinates
 from gamesweep.pipeline.report import packing
 from gamesweep.pipeline.report.grid import spans
 from gamesweep.pipeline.report.shootout.fights import POINTS, Tally

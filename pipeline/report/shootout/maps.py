@@ -10,7 +10,7 @@ from functools import partial
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from gamesweep.pipeline.points.block import coordinates
+from gamesweep.pipeline.accuracies.block import coordinates
 from gamesweep.pipeline.report.chart import Chart, Panel
 from gamesweep.pipeline.report.palette import DISTINCT, NEITHER, SHARE, UNKNOWN
 from gamesweep.pipeline.report.plot import Plot, charts

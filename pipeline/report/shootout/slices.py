@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from gamesweep.pipeline.points.block import coordinates
+from gamesweep.pipeline.accuracies.block import coordinates
 from gamesweep.pipeline.report import counting
 from gamesweep.pipeline.report.shootout import fights
 from gamesweep.pipeline.report.shootout.fights import POINTS, Tally

@@ -31,15 +31,14 @@ _CACHED_FILES = 20
 
 
 @dataclass(frozen=True)
-class KeptPartition:
+class KeptPartition(Partition):
     game: BiddingPartition
     """The partition that writes the same game's ordinary result tables.
 
     Its `depth` and `ranges` do not affect the saved values of the positions.
     """
 
-    version = 1
-    parts = 1
+    keeps_arrays = True
 
     @classmethod
     def of(cls, game: BiddingPartition) -> KeptPartition:

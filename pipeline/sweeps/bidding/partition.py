@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from gamesweep.pipeline.plan import Check, Estimate, Table, Task, Workspace
+from gamesweep.pipeline.plan import Check, Estimate, Partition, Table, Task, Workspace
 from gamesweep.pipeline.sweeps.bidding import graph, tables
 from gamesweep.pipeline.sweeps.bidding.output import Output, output_of
 from gamesweep.pipeline.sweeps.bidding.parts import free_prizes
@@ -32,7 +32,7 @@ _IN_SINGLES = 0.1
 
 
 @dataclass(frozen=True)
-class BiddingPartition:
+class BiddingPartition(Partition):
     rules: Rules
     ordering: str
     deck: Prizes
@@ -44,10 +44,6 @@ class BiddingPartition:
     tolerance: float | None
     negative_in_path: bool = False
     """Whether file paths include `negative=`, the rule for which bid takes a negative prize."""
-
-    @property
-    def version(self) -> int:
-        return 1
 
     @property
     def cards(self) -> int:

@@ -3,14 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from gamesweep.pipeline.accuracies import refined_game
 from gamesweep.pipeline.plan import Partition
-from gamesweep.pipeline.points.refinement import refined_game
 from gamesweep.pipeline.sweeps.shootout.partition import ShootoutPartition
-from gamesweep.pipeline.sweeps.shootout.seatings import Seatings
 from gamesweep.pipeline.sweeps.shootout.settings import Settings
 from gamesweep.pipeline.sweeps.shootout.tables import POINTS, SEATS
 from gamesweep.pipeline.sweeps.shootout.view import view_of_part, views
-from gamesweep.solvers.numbers import named
 
 __all__ = ["TABLES", "plan", "views"]
 
@@ -24,7 +22,7 @@ def plan(section: Mapping[str, Any]) -> Sequence[Partition]:
     return [
         refined_game("shootout", partition, settings.refine, view_of_part)
         for points in settings.read_points("shootout", sizes, TABLES)
-        for seatings in [named("shootout.seatings", Seatings.of, settings.orders(points), points)]
+        for seatings in [settings.filter(points)]
         for rules in settings.rules(points.dimensions)
-        for partition in [ShootoutPartition(points, rules, seatings)]
+        for partition in [ShootoutPartition(points, seatings, rules)]
     ]

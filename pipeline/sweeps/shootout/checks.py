@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from gamesweep.pipeline.accuracies import Block
+from gamesweep.pipeline.accuracies.checks import holds, row_of, sample_of
 from gamesweep.pipeline.plan import Check, Table
-from gamesweep.pipeline.points import Block
-from gamesweep.pipeline.points.checks import holds, row_of, sample_of
 from gamesweep.pipeline.sweeps.shootout.tables import ACCURACIES, POINTS, SEATS
 from gamesweep.solvers.shootout import Solution, api, counts
 from gamesweep.solvers.shootout.exact import rounded

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from gamesweep.pipeline.accuracies import Block, PointsPartition, block_of, unit_cube
+from gamesweep.pipeline.accuracies.estimates import preparing_seconds, probes, stored_bytes
 from gamesweep.pipeline.plan import Check, Estimate, Table
-from gamesweep.pipeline.points import Block, PointsPartition, Sample
+from gamesweep.pipeline.points import Sample
 from gamesweep.pipeline.sweeps.shootout import checks
 from gamesweep.pipeline.sweeps.shootout.rows import rows_of
-from gamesweep.pipeline.sweeps.shootout.seatings import Seatings
 from gamesweep.pipeline.sweeps.shootout.tables import POINTS, SEATS
 from gamesweep.solvers.shootout import cost, counts
 from gamesweep.solvers.shootout.inputs import read_rules, spell_rules
@@ -24,16 +25,12 @@ _ENGINE_OUTCOMES_PER_PART = 2**24
 _FOOTER_BYTES = 16_000
 _TASK_SECONDS = 0.02
 _WRITING_SECONDS_PER_ROW = 2.5e-7
-_SIFTING_SECONDS_PER_SEAT = 5e-9
 _BYTES_HELD_PER_ROW = 250
 
 
 @dataclass(frozen=True)
 class ShootoutPartition(PointsPartition):
     rules: Rules
-    seatings: Seatings
-
-    version: ClassVar[int] = 1
 
     @property
     def name(self) -> str:
@@ -46,7 +43,7 @@ class ShootoutPartition(PointsPartition):
 
     @property
     def tables(self) -> Sequence[Table]:
-        return self.points.labelled(POINTS), self.points.labelled(SEATS)
+        return self.labelled(POINTS), self.labelled(SEATS)
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -62,14 +59,11 @@ class ShootoutPartition(PointsPartition):
             points = _ENGINE_OUTCOMES_PER_PART // counts.engine_outcomes(self.rules)
         return max(1, min(points * self.seatings.thinning(), _ROWS_PER_PART // seats))
 
-    def select(self, block: Block) -> Block:
-        return self.seatings.select(block)
-
     def warm_up(self) -> None:
         """Load the kernels without solving any of these points, which may take minutes."""
-        self.rows(self.points.block(0, 1).take(np.arange(0)))
+        self.rows(block_of(self.points, 0, 1).take(np.arange(0)))
         if not self.rules.has_kernel:
-            rows_of(Sample((1, 2), 0).block(0, 1), read_rules(2, firing=Firing.SIMULTANEOUS))
+            rows_of(block_of(unit_cube(1, 2), 0, 1), read_rules(2, firing=Firing.SIMULTANEOUS))
 
     def rows(self, block: Block) -> Mapping[str, pa.Table]:
         return rows_of(block, self.rules)
@@ -81,14 +75,14 @@ class ShootoutPartition(PointsPartition):
         kept = max(1, round(self.points.size * self.seatings.share))
         rows = kept * (seats + 1)
         each = solving.seconds * self._passes() + cost.settling_seconds(
-            self.rules, lambda: self.points.probes
+            self.rules, lambda: probes(self.points)
         )
         each += (seats + 1) * _WRITING_SECONDS_PER_ROW
         return Estimate(
             rows=rows,
             tasks=self.parts,
             core_seconds=min(kept, size) * each
-            + size * seats * (self.points.seconds_per_coordinate + _SIFTING_SECONDS_PER_SEAT)
+            + preparing_seconds(self.points)
             + self._reading_seconds()
             + parts * _TASK_SECONDS,
             disk=kept * self._bytes_per_point() + self.parts * _FOOTER_BYTES,
@@ -114,7 +108,7 @@ class ShootoutPartition(PointsPartition):
         """
         if self.rules.has_kernel:
             return 0
-        patterns = {tuple(a if a in (0, 1) else None for a in x) for x in self.points.probes}
+        patterns = {tuple(a if a in (0, 1) else None for a in x) for x in probes(self.points)}
         return len(patterns) * cost.reading_seconds(self.rules)
 
     def _passes(self) -> float:
@@ -136,5 +130,6 @@ class ShootoutPartition(PointsPartition):
         """
         seats, points = self.rules.players, self.points
         chances = 30 if isinstance(points, Sample) else 22
-        given = 2 * sum(points.coordinate_bytes) + (seats + 1) * points.label_bytes
+        accuracies, labels = stored_bytes(points)
+        given = 2 * accuracies + (seats + 1) * labels
         return round(12 + seats * chances + given)

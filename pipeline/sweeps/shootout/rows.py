@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from gamesweep.pipeline.points import Block
+from gamesweep.pipeline.accuracies import Block
 from gamesweep.pipeline.points.columns import bits, numbers, truths, words
 from gamesweep.pipeline.sweeps.shootout.tables import ACCURACIES, POINTS, SEATS
 from gamesweep.solvers.shootout.rules import AirBest, Rules, Status

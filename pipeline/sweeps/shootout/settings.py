@@ -6,17 +6,20 @@ It applies to the number of players that it fits.
 
 import warnings
 from collections.abc import Mapping, Sequence
+from enum import StrEnum
 from itertools import product
 from math import prod
 from typing import Annotated, Any
 
 from pydantic import create_model
 
+from gamesweep.pipeline.accuracies import PointsSection
+from gamesweep.pipeline.accuracies.seatings import Ranks, Seatings
 from gamesweep.pipeline.config.axes import Axis, items, number_axis, whole_axis
 from gamesweep.pipeline.config.sections import read_by
-from gamesweep.pipeline.points import Design, PointsSection
+from gamesweep.pipeline.points import Design
 from gamesweep.solvers.errors import InputError
-from gamesweep.solvers.numbers import quoted
+from gamesweep.solvers.numbers import named, parse_whole, parse_word, quoted
 from gamesweep.solvers.shootout.inputs import ConflictingRules, read_rules, spell_rules
 from gamesweep.solvers.shootout.parsing import Rule, is_word, listed
 from gamesweep.solvers.shootout.rules import FEWEST_SEATS, MOST_SEATS, RULES, Rules
@@ -63,6 +66,26 @@ def _lists(value: object) -> Choices:
     return choices
 
 
+class Named(StrEnum):
+    ALL = "all"
+    RISING = "rising"
+    FALLING = "falling"
+
+
+def _ranks(choice: list[object], players: int) -> Ranks:
+    rising = tuple(range(1, players + 1))
+    if len(choice) == 1 and is_word(choice[0]):
+        by_name = {Named.ALL: (), Named.RISING: rising, Named.FALLING: rising[::-1]}
+        return by_name[parse_word(choice[0], Named)]
+    given = tuple(map(parse_whole, choice))
+    if tuple(sorted(given)) != rising:
+        raise InputError(
+            f"{quoted(list(given))} must give each seat's rank, from 1 for the weakest to "
+            f"{players}, each once. Or choose from {', '.join(Named)}"
+        )
+    return given
+
+
 class _Section(PointsSection):
     """The keys of a config's `[shootout]` section other than the rules, which `Settings` adds."""
 
@@ -84,8 +107,15 @@ class _Section(PointsSection):
                     )
         return sizes
 
-    def orders(self, points: Design) -> Sequence[list[object]]:
-        return self._fitting("seatings", points.dimensions)
+    def filter(self, points: Design) -> Seatings:
+        choices = self._fitting("seatings", points.dimensions)
+        wanted = {named("shootout.seatings", _ranks, each, points.dimensions) for each in choices}
+        if not (seatings := Seatings.of(wanted, points)):
+            raise InputError(
+                f"shootout.seatings: no point of {points.dimensions} players is seated so: widen "
+                "the axes or remove the filter. Of two equals, the earlier seat is the weaker"
+            )
+        return seatings
 
     def rules(self, players: int) -> list[Rules]:
         """Return each distinct combination of the rules' axes for this number of players."""

@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
+from gamesweep.pipeline.accuracies.block import coordinates
 from gamesweep.pipeline.plan import Table, column
-from gamesweep.pipeline.points.block import coordinates
 from gamesweep.solvers.shootout.rules import ADDED, MOST_SEATS, RULES
 
 _FLOAT, _TEXT, _SMALL = pa.float64(), pa.string(), pa.int8()

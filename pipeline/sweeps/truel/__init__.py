@@ -3,17 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
+from gamesweep.pipeline.accuracies import PointsSection, refined_game
+from gamesweep.pipeline.accuracies.seatings import Seatings
 from gamesweep.pipeline.config.axes import items, word_axis
 from gamesweep.pipeline.config.sections import Switch, read_by
 from gamesweep.pipeline.plan import Partition
-from gamesweep.pipeline.points import PointsSection
-from gamesweep.pipeline.points.refinement import refined_game
 from gamesweep.pipeline.sweeps.truel.frontier import FrontierPartition
-from gamesweep.pipeline.sweeps.truel.lineups import occurs
 from gamesweep.pipeline.sweeps.truel.partitions import (
     EquilibriaPartition,
     TruelPartition,
     UnfilteredTruelPartition,
+    ranks_of,
 )
 from gamesweep.pipeline.sweeps.truel.rows import with_keys
 from gamesweep.pipeline.sweeps.truel.tables import EQUILIBRIA, FRONTIER, TRUEL
@@ -49,15 +49,15 @@ def plan(section: Mapping[str, Any]) -> Sequence[Partition]:
         "truel", lineups=is_filtered, all_equilibria=settings.all_equilibria
     )
     [points] = settings.read_points("truel", [len(SEATS)], TABLES)
-    if not any(occurs(points, lineup) for lineup in settings.lineups):
+    if not (seatings := Seatings.of(set(map(ranks_of, settings.lineups)), points)):
         raise InputError(
             f"truel.lineups: no point of the grid has the lineup {' or '.join(settings.lineups)}: "
             "widen the axes or remove the filter"
         )
     rules = [Rules(firing, air) for firing in settings.firing for air in settings.air]
     kind = UnfilteredTruelPartition if settings.refine else TruelPartition
-    truels = [kind(points, rule, settings.lineups) for rule in rules]
+    truels = [kind(points, seatings, rule) for rule in rules]
     partitions = [refined_game("truel", each, settings.refine, with_keys) for each in truels]
     if settings.all_equilibria:
-        partitions += [EquilibriaPartition(points, rule, settings.lineups) for rule in rules]
+        partitions += [EquilibriaPartition(points, seatings, rule) for rule in rules]
     return [*partitions, FrontierPartition()]

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from gamesweep.pipeline.accuracies import Block
+from gamesweep.pipeline.accuracies.checks import holds, row_of, sample_of
 from gamesweep.pipeline.plan import Check, Table
-from gamesweep.pipeline.points import Block
-from gamesweep.pipeline.points.checks import holds, row_of, sample_of
 from gamesweep.pipeline.sweeps.truel.tables import EQUILIBRIA, FRONTIER, TRUEL
 from gamesweep.solvers.truel.exact import Truel
 from gamesweep.solvers.truel.frontier import STEPS, threshold

@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from gamesweep.pipeline.plan import Check, Estimate, Table, Task, Workspace
+from gamesweep.pipeline.plan import Check, Estimate, Partition, Table, Task, Workspace
 from gamesweep.pipeline.sweeps.truel import cost
 from gamesweep.pipeline.sweeps.truel.checks import check_frontier
 from gamesweep.pipeline.sweeps.truel.rows import frontier_rows
@@ -17,14 +17,10 @@ from gamesweep.pipeline.sweeps.truel.tables import FRONTIER
 
 
 @dataclass(frozen=True)
-class FrontierPartition:
-    name: str = FRONTIER.name
-    version: int = 1
-    parts: int = 1
-
+class FrontierPartition(Partition):
     @property
-    def keys(self) -> Mapping[str, str]:
-        return {}
+    def name(self) -> str:
+        return FRONTIER.name
 
     @property
     def tables(self) -> Sequence[Table]:
@@ -37,9 +33,6 @@ class FrontierPartition:
 
     def estimate(self) -> Estimate:
         return cost.FRONTIER_ESTIMATE
-
-    def warm_up(self) -> None:
-        """Do nothing, because the table `truel_frontier` needs no compiled code."""
 
     def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
         yield [Task("the mesh", _publish, cost.FRONTIER_ESTIMATE.core_seconds)]

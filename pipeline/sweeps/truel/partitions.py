@@ -8,24 +8,25 @@ from typing import Any, ClassVar
 import numpy as np
 import pyarrow as pa
 
+from gamesweep.pipeline.accuracies import Block, PointsPartition
+from gamesweep.pipeline.accuracies.seatings import Ranks, occurs
 from gamesweep.pipeline.plan import Check, Estimate, Table
-from gamesweep.pipeline.points import Block, PointsPartition, Sample
-from gamesweep.pipeline.sweeps.truel import checks, cost, lineups
+from gamesweep.pipeline.points import Sample
+from gamesweep.pipeline.sweeps.truel import checks, cost
 from gamesweep.pipeline.sweeps.truel.rows import equilibria_rows, truel_rows
 from gamesweep.pipeline.sweeps.truel.tables import EQUILIBRIA, TRUEL
 from gamesweep.solvers.truel.rules import Lineup, Rules
 
 
+def ranks_of(lineup: Lineup) -> Ranks:
+    return tuple("WMS".index(letter) + 1 for letter in lineup)
+
+
 @dataclass(frozen=True)
 class _RulesPartition(PointsPartition):
     rules: Rules
-    lineups: tuple[Lineup, ...]
 
     table: ClassVar[Table]
-
-    @property
-    def version(self) -> int:
-        return 1
 
     @property
     def name(self) -> str:
@@ -37,11 +38,16 @@ class _RulesPartition(PointsPartition):
 
     @property
     def tables(self) -> Sequence[Table]:
-        return (self.points.labelled(self.table),)
+        return (self.labelled(self.table),)
 
     @property
     def settings(self) -> Mapping[str, Any]:
-        kept = [lineup.value for lineup in self.lineups if lineups.occurs(self.points, lineup)]
+        wanted = self.seatings.kept or list(map(ranks_of, Lineup))
+        kept = [
+            lineup.value
+            for lineup in Lineup
+            if ranks_of(lineup) in wanted and occurs(self.points, ranks_of(lineup))
+        ]
         return {**self.points.settings, "lineups": kept, **self.keys}
 
     def estimate(self) -> Estimate:
@@ -50,11 +56,11 @@ class _RulesPartition(PointsPartition):
     @cached_property
     def _estimate(self) -> Estimate:
         every = self.table is EQUILIBRIA
-        return cost.estimate(self.points, self.rules, self.lineups, self.parts, every)
+        return cost.estimate(self.points, self.rules, self.seatings.share, self.parts, every)
 
     def select(self, block: Block) -> Block:
-        block = lineups.only(block, self.lineups)
-        if isinstance(self.points, Sample):
+        block = super().select(block)
+        if isinstance(self.points, Sample) and self.points.is_unit_cube:
             # Sorted like a grid's rows. No two Sobol points share their first coordinate.
             return block.take(np.argsort(block.values.hit[block.picks[0]]))
         return block

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import pyarrow as pa
 
+from gamesweep.pipeline.accuracies import Block
 from gamesweep.pipeline.plan import Keys
-from gamesweep.pipeline.points import Block
 from gamesweep.pipeline.points.columns import bits, numbers, truths, words
 from gamesweep.pipeline.sweeps.truel.tables import EQUILIBRIA, FRONTIER, TRUEL
 from gamesweep.solvers.truel.frontier import STEPS, mesh

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from gamesweep.pipeline.execution.timed import MOST_POINTS, RangeQueue
-from gamesweep.pipeline.plan import TimedResult
+from gamesweep.pipeline.functions.partition import TimedResult
 from gamesweep.pipeline.store.changes import PlannedPartition
 from gamesweep.pipeline.store.receipts import FileReceipt, PartitionStatus
 from gamesweep.pipeline.store.record import RecordedPartition

@@ -323,14 +323,14 @@ SAMPLED = {"x": {"from": 0, "to": 1}, "sample": {"points": 2}}
 def test_a_grown_design_keeps_its_old_points_first_and_can_be_read_back(steps):
     old, *later = (plan(lambda n, rng, x=0: n, **step) for step in steps)
     for new in later:
-        grown = new.grown_from(old.settings, old)
+        grown = new.grown_from(old)
         assert grown.parts == new.parts
         before = old.points(0, old.parts)
         assert grown.points(0, old.parts).select(before.column_names).to_pylist() == (
             before.to_pylist()
         )
         (old,) = GAMES["function"].plan(grown.settings)
-        assert new.grown_from(old.settings, old).settings == old.settings == grown.settings
+        assert new.grown_from(old).settings == old.settings == grown.settings
 
 
 @pytest.mark.parametrize(
@@ -346,7 +346,7 @@ def test_a_grown_design_keeps_its_old_points_first_and_can_be_read_back(steps):
 @pytest.mark.filterwarnings("ignore:Some rows of the points are equal")
 def test_a_function_does_not_grow_where_its_old_rows_would_be_wrong(old, new):
     old, new = (plan(lambda n, rng, repeat=5: n + repeat, **keys) for keys in (old, new))
-    assert new.grown_from(old.settings, old) is None
+    assert new.grown_from(old) is None
 
 
 @pytest.mark.parametrize("values", [[1, 2], range(3), np.arange(2), pd.Series([1, 2]), 5])

@@ -13,6 +13,7 @@ import pytest
 from scipy.stats import qmc
 
 from gamesweep import InputError
+from gamesweep.pipeline.accuracies import block_of
 from gamesweep.pipeline.store.parquet import encode
 from gamesweep.pipeline.sweeps import GAMES, truel
 from gamesweep.pipeline.sweeps.truel.partitions import EquilibriaPartition, TruelPartition
@@ -109,7 +110,7 @@ def test_an_axis_is_rounded_once():
 
 def test_the_last_block_of_a_vast_grid_is_built_alone():
     grid = truel.plan({"accuracy": {"from": 0, "to": 1, "step": "1e-30"}})[0].points
-    block = grid.block(grid.size - 2, grid.size)
+    block = block_of(grid, grid.size - 2, grid.size)
     assert list(block.exact(0)) == [1, 1, 1 - Fraction("1e-30")]
 
 
@@ -199,12 +200,8 @@ def test_the_disk_estimate_is_within_a_factor_of_two(section):
     [
         ({"x1": "1e-40", "accuracy": {"from": 0.01, "to": 1, "step": 0.01}}, 10**4),
         ({"accuracy": {"from": "1e-40", "to": 1, "count": 2000}}, 12 * 10**6),
-        (
-            {"x1": {"from": 0.04, "to": 0.04000000000000001, "count": 1000}, "x2": 0.375, "x3": 1},
-            1e3,
-        ),
     ],
-    ids=["all tiny", "a few tiny", "on the frontier"],
+    ids=["all tiny", "a few tiny"],
 )
 def test_points_for_the_exact_solver_are_counted_in_the_time(section, exact_points):
     assert 1e-3 < truel.plan(section)[0].estimate().core_seconds / exact_points < 1e-2

@@ -8,17 +8,17 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import ConfigDict, Field
 
+from gamesweep.pipeline.accuracies.block import coordinates
+from gamesweep.pipeline.accuracies.cells import seat_of, seats_filled
+from gamesweep.pipeline.accuracies.own import attached, own_points
 from gamesweep.pipeline.config.axes import Axis, Interval, axis_or_interval, needs_sample
 from gamesweep.pipeline.config.sections import Section, read_by
 from gamesweep.pipeline.plan import RUN_COLUMN, Attachment, Table
-from gamesweep.pipeline.points.block import coordinates
-from gamesweep.pipeline.points.cells import seat_of, seats_filled
 from gamesweep.pipeline.points.design import Design
 from gamesweep.pipeline.points.grid import Grid
 from gamesweep.pipeline.points.input_table import InputTable, read_table
-from gamesweep.pipeline.points.own import OwnPoints, own_points
 from gamesweep.pipeline.points.refinement import RefineSettings
-from gamesweep.pipeline.points.sampled_axes import SampleSettings
+from gamesweep.pipeline.points.sample import SampleSettings
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import named, parse_chance
 
@@ -88,8 +88,8 @@ class PointsSection(Section):
             )
 
     @cached_property
-    def _attached(self) -> OwnPoints:
-        return OwnPoints.attached(self.points)
+    def _attached(self) -> Design:
+        return attached(self.points)
 
     @cached_property
     def _table(self) -> InputTable:

@@ -1,8 +1,7 @@
-"""Filter shootouts by seating (the order of the players' strengths), and estimate how many pass."""
+"""Filter points by seating (the order of the players' strengths), and estimate how many pass."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
-from enum import StrEnum
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from math import factorial
@@ -10,23 +9,15 @@ from typing import Self
 
 import numpy as np
 
+from gamesweep.pipeline.accuracies.block import Block
+from gamesweep.pipeline.accuracies.estimates import probes
 from gamesweep.pipeline.config.axes import Axis
-from gamesweep.pipeline.points import Block, Design, Grid, Sample
-from gamesweep.solvers.errors import InputError
-from gamesweep.solvers.numbers import parse_whole, parse_word, quoted
-from gamesweep.solvers.shootout.parsing import is_word
-from gamesweep.solvers.shootout.rules import ranks
+from gamesweep.pipeline.points import Design, Grid, Sample
 
 _PROBES = 200
 
 Ranks = tuple[int, ...]
 """Each seat's rank, from 1 for the weakest."""
-
-
-class Named(StrEnum):
-    ALL = "all"
-    RISING = "rising"
-    FALLING = "falling"
 
 
 @dataclass(frozen=True)
@@ -37,18 +28,14 @@ class Seatings:
     """The approximate fraction of the points that pass."""
 
     @classmethod
-    def of(cls, choices: Sequence[list[object]], points: Design) -> Self:
-        wanted = {_ranks(choice, points.dimensions) for choice in choices}
+    def of(cls, wanted: Collection[Ranks], points: Design) -> Self | None:
+        """Return the filter that passes these orders, or None if no point has any of them."""
         if () in wanted or len(wanted) == factorial(points.dimensions):
             return cls((), Fraction(1))
-        if isinstance(points, Grid):
-            wanted = {seating for seating in wanted if _occurs(points, seating)}
-        if not wanted:
-            raise InputError(
-                f"no point of {points.dimensions} players is seated so: widen the axes or remove "
-                "the filter. Of two equals, the earlier seat is the weaker"
-            )
-        return cls(tuple(sorted(wanted)), sum((_share(points, s) for s in wanted), Fraction(0)))
+        kept = sorted(seating for seating in wanted if occurs(points, seating))
+        return (
+            cls(tuple(kept), sum((_share(points, s) for s in kept), Fraction(0))) if kept else None
+        )
 
     @property
     def settings(self) -> dict[str, list[list[int]]]:
@@ -70,30 +57,18 @@ class Seatings:
         return block.take(np.flatnonzero(passed))
 
 
-def _ranks(choice: list[object], players: int) -> Ranks:
-    rising = tuple(range(1, players + 1))
-    if len(choice) == 1 and is_word(choice[0]):
-        by_name = {Named.ALL: (), Named.RISING: rising, Named.FALLING: rising[::-1]}
-        return by_name[parse_word(choice[0], Named)]
-    given = tuple(map(parse_whole, choice))
-    if tuple(sorted(given)) != rising:
-        raise InputError(
-            f"{quoted(list(given))} must give each seat's rank, from 1 for the weakest to "
-            f"{players}, each once. Or choose from {', '.join(Named)}"
-        )
-    return given
-
-
 def _rising(seating: Ranks) -> list[int]:
     """Return the seats' indices, ordered from the weakest to the strongest."""
     return sorted(range(len(seating)), key=seating.__getitem__)
 
 
-def _occurs(grid: Grid, seating: Ranks) -> bool:
-    """Return whether any point of a grid of accuracies ranks the seats in the given order.
+def occurs(grid: Design, seating: Ranks) -> bool:
+    """Return whether any point of a design may rank the seats in the given order.
 
-    It is enough to try the lowest possible accuracy for each rank in turn.
+    On a grid, it is enough to try the lowest possible accuracy for each rank in turn.
     """
+    if not isinstance(grid, Grid):
+        return True
     seats = _rising(seating)
     accuracy = grid.axes[seats[0]].first
     for weaker, seat in pairwise(seats):
@@ -105,10 +80,11 @@ def _occurs(grid: Grid, seating: Ranks) -> bool:
 
 
 def _share(points: Design, seating: Ranks) -> Fraction:
-    if isinstance(points, Sample):
+    if isinstance(points, Sample) and points.is_unit_cube:
         return Fraction(1, factorial(points.dimensions))
     if not isinstance(points, Grid):
-        return Fraction(sum(ranks(x) == seating for x in points.probes), len(points.probes))
+        orders = [sorted(range(len(x)), key=x.__getitem__) for x in probes(points)]
+        return Fraction(orders.count(_rising(seating)), len(orders))
     # Rank by rank: the share of the weaker seats' choices that lead to each value.
     seats = _rising(seating)
     values = _spread(points.axes[seats[0]])
@@ -123,5 +99,5 @@ def _share(points: Design, seating: Ranks) -> Fraction:
 
 def _spread(axis: Axis) -> list[float]:
     """Return an axis's values, or an evenly spaced few of them if it is long."""
-    probes = min(axis.count, _PROBES)
-    return [float(axis[(2 * probe + 1) * axis.count // (2 * probes)]) for probe in range(probes)]
+    count = min(axis.count, _PROBES)
+    return [float(axis[(2 * at + 1) * axis.count // (2 * count)]) for at in range(count)]

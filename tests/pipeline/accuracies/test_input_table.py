@@ -16,12 +16,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gamesweep import InputError
+from gamesweep.pipeline.accuracies import block_of
 from gamesweep.pipeline.config import load
 from gamesweep.pipeline.config.toml import read_text
 from gamesweep.pipeline.points import input_table
 from gamesweep.pipeline.points.input_table import read_table
 from gamesweep.pipeline.sweeps import GAMES
-from tests.pipeline.points.test_own import points_of, saved
+from tests.pipeline.accuracies.test_own import labels_in, points_of, saved
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -34,7 +35,7 @@ def labelled(*labels):
 
 @pytest.mark.parametrize("label", ["≥0.5", "Δx", "€5", "σ²", "A→B", "Ã©", "三人", "+AGE-"])
 def test_valid_utf8_is_read_as_utf8_in_points_and_configs(label, tmp_path):
-    assert points_of(saved(tmp_path, labelled(label))).labels == {"who": [label]}
+    assert labels_in(points_of(saved(tmp_path, labelled(label)))) == {"who": [label]}
     config = saved(tmp_path, f'# coding: latin-1\nname = "{label}"\n[truel]\naccuracy = 1')
     assert load(config, GAMES).name == label
 
@@ -85,7 +86,7 @@ def test_each_skipped_title_is_reported(tmp_path):
         """Row 2 of your points is skipped as a title: '"Duels'.""",
         "Row 4 of your points is skipped as a title: 'Seed,42'.",
     ]
-    assert own.labels == {"who": ["Ann"]}
+    assert labels_in(own) == {"who": ["Ann"]}
 
 
 @pytest.mark.parametrize(
@@ -105,7 +106,7 @@ def test_a_label_that_may_be_meant_as_a_seat_is_named(header, column, tmp_path):
 @pytest.mark.parametrize("start", ["id,", ""])
 def test_a_header_cell_may_hold_a_line_break(start, tmp_path):
     text = f'{start}"Name\r\nof duel",x1,x2,x3\r\n{start}"a\r\nb",0.1,0.5,1\r\n'
-    assert points_of(saved(tmp_path, text)).labels["name_of_duel"] == ["a\nb"]
+    assert labels_in(points_of(saved(tmp_path, text)))["name_of_duel"] == ["a\nb"]
 
 
 @pytest.mark.parametrize(
@@ -122,19 +123,19 @@ def test_a_header_cell_may_hold_a_line_break(start, tmp_path):
 )
 def test_labels_that_floats_would_merge_or_change_stay_text(labels, tmp_path):
     with pytest.warns(UserWarning, match="'who' is kept as text"):
-        assert points_of(saved(tmp_path, labelled(*labels))).labels == {"who": labels}
+        assert labels_in(points_of(saved(tmp_path, labelled(*labels)))) == {"who": labels}
 
 
 def test_numbers_that_floats_keep_apart_are_floats(tmp_path):
     own = points_of(saved(tmp_path, labelled("1.10", "2.999999999999999889e-01", "1e300", "1.10")))
-    assert own.labels == {"who": [1.1, 0.3, 1e300, 1.1]}
+    assert labels_in(own) == {"who": [1.1, 0.3, 1e300, 1.1]}
 
 
 def test_decimal_ids_in_parquet_keep_every_digit(tmp_path):
     ids = [10**30 + 1, 10**30 + 2]
     columns = {"id": pa.array(ids, pa.decimal128(38, 0)), "price": [Decimal("1.5"), None]}
     pq.write_table(pa.table(X | columns), tmp_path / "ids.parquet")
-    labels = points_of(tmp_path / "ids.parquet").labels
+    labels = labels_in(points_of(tmp_path / "ids.parquet"))
     assert labels == {"id": list(map(str, ids)), "price": [1.5, None]}
 
 
@@ -152,7 +153,7 @@ INDEXES = {
 def test_an_index_gives_the_same_labels_from_a_frame_and_from_its_file(index, labels, tmp_path):
     frame = pd.DataFrame(X, index=index)
     frame.to_parquet(tmp_path / "frame.parquet")
-    assert points_of(frame).labels == labels
+    assert labels_in(points_of(frame)) == labels
     assert points_of(tmp_path / "frame.parquet") == points_of(frame)
 
 
@@ -185,11 +186,11 @@ COLUMNS = {
 def test_a_column_of_a_frame_is_what_pandas_shows(column, shown):
     frame = pd.DataFrame(X | {"who": column})
     for source in frame, dict(frame):
-        assert points_of(source).labels == {"who": shown}
+        assert labels_in(points_of(source)) == {"who": shown}
 
 
 def test_missing_values_of_pandas_are_missing_in_a_list_too():
-    assert points_of(X | {"who": [pd.NA, pd.NaT], "why": ["", "a"]}).labels == {
+    assert labels_in(points_of(X | {"who": [pd.NA, pd.NaT], "why": ["", "a"]})) == {
         "who": [None, None],
         "why": [None, "a"],
     }
@@ -242,24 +243,24 @@ def test_another_spelling_is_the_same_point(text, tmp_path):
 def test_semicolons_mean_decimal_commas_unless_an_accuracy_has_a_point(tmp_path):
     for accuracy, label in ("1/3", 1.5), ("0.3", "1,5"):
         own = points_of(saved(tmp_path, f"x1;x2;x3;who\n{accuracy};1;1;1,5"))
-        assert own.labels == {"who": [label]}
+        assert labels_in(own) == {"who": [label]}
 
 
 def test_booleans_are_read_in_any_case_and_from_numpy(tmp_path):
-    in_text = points_of(saved(tmp_path, labelled("True", "false"))).labels
-    in_numpy = points_of(X | {"who": np.array([True, False])}).labels
+    in_text = labels_in(points_of(saved(tmp_path, labelled("True", "false"))))
+    in_numpy = labels_in(points_of(X | {"who": np.array([True, False])}))
     assert in_text == in_numpy == {"who": [True, False]}
 
 
 @pytest.mark.parametrize(("number", "kind"), [(2**63 - 1, int), (2**63, str), (-(2**63) - 1, str)])
 def test_integers_beyond_64_bits_are_text(number, kind):
-    assert points_of(X | {"who": [number, None]}).labels == {"who": [kind(number), None]}
+    assert labels_in(points_of(X | {"who": [number, None]})) == {"who": [kind(number), None]}
 
 
 def test_long_ids_with_gaps_survive_a_file_from_pandas(tmp_path):
     frame = pd.DataFrame(X | {"who": pd.Series([2**60 + 1, None], dtype=object)})
     frame.to_parquet(tmp_path / "ids.parquet")
-    assert points_of(tmp_path / "ids.parquet").labels == {"who": [2**60 + 1, None]}
+    assert labels_in(points_of(tmp_path / "ids.parquet")) == {"who": [2**60 + 1, None]}
 
 
 def test_an_index_named_like_a_column_is_refused():
@@ -279,7 +280,7 @@ def test_the_limit_on_rows_is_exact_and_no_source_is_cut_short(monkeypatch, tmp_
 
 def test_an_accuracy_keeps_the_digits_that_a_float_lacks(tmp_path):
     own = points_of(saved(tmp_path, "x1,x2,x3\n0.30000000000000000001,1,1"))
-    assert own.block(0, 1).exact(0)[0] == Fraction("0.30000000000000000001")
+    assert block_of(own, 0, 1).exact(0)[0] == Fraction("0.30000000000000000001")
 
 
 def test_a_float_is_checked_and_its_zero_has_no_sign():
@@ -294,7 +295,7 @@ def test_a_gap_among_the_seats_is_refused():
 
 
 def test_a_slice_of_the_points_keeps_their_numbers_and_labels(tmp_path):
-    block = points_of(saved(tmp_path, labelled(*"abcd"))).cut(1, 4).block(2, 4)
+    block = block_of(points_of(saved(tmp_path, labelled(*"abcd"))).cut(1, 4), 2, 4)
     assert block.labels["who"].to_pylist() == ["c", "d"]
 
 

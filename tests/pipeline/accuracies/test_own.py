@@ -14,8 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gamesweep import InputError
+from gamesweep.pipeline.accuracies import PointsSection, block_of
 from gamesweep.pipeline.config import load
-from gamesweep.pipeline.points import PointsSection
 from gamesweep.pipeline.sweeps import GAMES
 
 CLEAN = "label,x1,x2,x3,weight\nGardner,0.5,0.8,1,3\nDéjà vu,0.04,0.375,0.9,1.5\n"
@@ -31,6 +31,10 @@ SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
 
 def points_of(points):
     return load({"truel": {"points": points}}, GAMES).partitions[0].points
+
+
+def labels_in(points):
+    return points.rows.drop_columns(points.names).to_pydict()
 
 
 def saved(folder, data):
@@ -92,7 +96,9 @@ def test_parquet_lists_and_arrays_are_the_same_sweep(tmp_path):
 
 
 def test_the_identity_is_the_values_in_a_spelling_that_never_changes():
-    assert points_of([{"x1": "1/3", "x2": "50%", "x3": 1, "Who?": "é"}]).identity.content == (
+    assert points_of([{"x1": "1/3", "x2": "50%", "x3": 1, "Who?": "é"}]).settings[
+        "points"
+    ].content == (
         b'{"x":[["1/3"],[0.5],[1.0]],"labels":{"who":["\\u00e9"]},"kinds":{"who":"string"}}'
     )
 
@@ -102,7 +108,7 @@ def test_the_identity_is_the_values_in_a_spelling_that_never_changes():
 def test_a_block_holds_the_exact_numbers_each_rounded_once(listed):
     exact = [tuple(Fraction(str(x)) for x in point) for point in listed]
     own = points_of(listed)
-    block = points_of_settings(own).block(0, len(listed))
+    block = block_of(points_of_settings(own), 0, len(listed))
     assert [block.exact(at) for at in range(len(block))] == exact
     assert block.x.T.tolist() == [[float(x) for x in point] for point in exact]
     misses = block.values.miss[block.picks].T.tolist()
@@ -115,7 +121,7 @@ def points_of_settings(own):
 
 def test_labels_keep_their_kinds_and_codes_stay_text(tmp_path):
     text = "x1,x2,x3,Row No.,code,ok,size,note\n1,1,1,1,007,TRUE,1e3,\n1,1,1,,12,false,2,\n"
-    assert points_of(saved(tmp_path, text)).labels == {
+    assert labels_in(points_of(saved(tmp_path, text))) == {
         "row_no": [1, None],
         "code": ["007", "12"],
         "ok": [True, False],
@@ -124,16 +130,16 @@ def test_labels_keep_their_kinds_and_codes_stay_text(tmp_path):
     }
     thousands = saved(tmp_path, "x1;x2;x3;cost\n0,5;1;1;1.234\n")
     with pytest.warns(UserWarning, match="'cost' is kept as text, since row 2 has '1.234'"):
-        assert points_of(thousands).labels == {"cost": ["1.234"]}
+        assert labels_in(points_of(thousands)) == {"cost": ["1.234"]}
     dated = points_of([{"x1": 1, "x2": 1, "x3": 1, "day": datetime.date(2024, 1, 31)}])
-    assert dated.labels == {"day": ["2024-01-31"]}
+    assert labels_in(dated) == {"day": ["2024-01-31"]}
 
 
 @pytest.mark.parametrize("name", ["Win1", "firing", "chosen", "run"])
 def test_a_label_gives_way_to_a_column_of_the_results(name):
     with pytest.warns(UserWarning, match=f"called given_{name.lower()}"):
         own = points_of([{"x1": 1, "x2": 1, "x3": 1, name: "mine"}])
-    assert own.labels == {f"given_{name.lower()}": ["mine"]}
+    assert labels_in(own) == {f"given_{name.lower()}": ["mine"]}
 
 
 @pytest.mark.parametrize(
@@ -214,7 +220,8 @@ def test_points_with_fewer_seats_leave_their_last_columns_empty():
     section = Five.read("five", {"points": [[1] * 5, [0] * 3, [0.5] * 5]})
     assert section.dimensions_given() == [3, 5]
     three, five = section.read_points("five", [3, 5], ())
-    assert (three.x, five.x) == ([[0]] * 3, [[1, 0.5]] * 5)
+    assert block_of(three, 0, 1).x.tolist() == [[0]] * 3
+    assert block_of(five, 0, 2).x.tolist() == [[1, 0.5]] * 5
     with pytest.raises(InputError, match="row 2, column x4 is empty"):
         section.read_points("five", [5], ())
     with pytest.raises(InputError, match="no point has 4 seats"):

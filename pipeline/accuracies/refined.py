@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from gamesweep.pipeline.accuracies.block import block_of, unit_cube
+from gamesweep.pipeline.accuracies.checks import holds
 from gamesweep.pipeline.plan import Check, Estimate, Keys, Partition
-from gamesweep.pipeline.points.checks import holds
 from gamesweep.pipeline.points.columns import numbers
 from gamesweep.pipeline.points.design import Design
 from gamesweep.pipeline.points.refinement.classes import Classifier
 from gamesweep.pipeline.points.refinement.lattice import NUMBER, LatticePoints
 from gamesweep.pipeline.points.refinement.partition import DEPTH, WEIGHT, RefinedPartition
 from gamesweep.pipeline.points.refinement.settings import RefineSettings
-from gamesweep.pipeline.points.sample import Sample
 from gamesweep.solvers.numbers import named
 
 RowPerPoint = Callable[[Mapping[str, pa.Table], Keys], pa.Table]
@@ -29,7 +29,7 @@ class RefinedGame(RefinedPartition):
     row_per_point: RowPerPoint
 
     def solve(self, points: Design) -> Mapping[str, pa.Table]:
-        return self.base.rows(points.block(0, points.size))
+        return self.base.rows(block_of(points, 0, points.size))
 
     def view(self, rows: Mapping[str, pa.Table]) -> pa.Table:
         return self.row_per_point(rows, self.keys)
@@ -38,9 +38,7 @@ class RefinedGame(RefinedPartition):
         return max(1, self.base.largest_part // 4)
 
     def estimate_for(self, points: int) -> Estimate:
-        return replace(
-            self.base, points=Sample((points, self.base.points.dimensions), 0)
-        ).estimate()
+        return replace(self.base, points=unit_cube(points, self.base.points.dimensions)).estimate()
 
     def check(self, part: int, rows: Mapping[str, pa.Table]) -> Iterator[Check]:
         """Verify a refined grid by replaying the refinement on its stored results.

@@ -2,57 +2,54 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from gamesweep.pipeline.accuracies.block import Block, block_of
+from gamesweep.pipeline.accuracies.seatings import Seatings
 from gamesweep.pipeline.merging import SECTIONS, with_all_columns
 from gamesweep.pipeline.plan import Check, Estimate, Partition, Table, Task, Workspace
-from gamesweep.pipeline.points.block import Block
+from gamesweep.pipeline.points import PointTable
 from gamesweep.pipeline.points.design import Design
-from gamesweep.pipeline.points.own import OwnPoints
-from gamesweep.pipeline.points.unions import HasPoints, Remainder, check_comparable, joint_sequence
+from gamesweep.pipeline.points.unions import HasPoints, Remainder, Union, check_comparable
 from gamesweep.pipeline.store.shapes import in_shape
 
 
 @dataclass(frozen=True)
-class PointsPartition(ABC):
-    """The base class for sweeping one choice of a game's rules over a set of players' accuracies.
-
-    A subclass adds the rules, and the rest of the `plan.Partition` interface.
-    """
+class PointsPartition(Partition, ABC):
+    """One choice of a game's rules, swept over a design. A subclass adds the rules."""
 
     points: Design
+    seatings: Seatings
 
     @property
     @abstractmethod
     def points_per_part(self) -> int:
         """The most points in one output file. Resuming relies on it, so timings must not set it."""
 
-    @property
-    @abstractmethod
-    def settings(self) -> Mapping[str, Any]: ...
-
     @abstractmethod
     def rows(self, block: Block) -> Mapping[str, pa.Table]:
         """Solve the game at a block of points, possibly none, and return the rows by table name."""
 
-    @abstractmethod
-    def estimate(self) -> Estimate: ...
-
     def select(self, block: Block) -> Block:
         """Return the points that pass the game's filter, in the order in which they are written."""
-        return block
+        return self.seatings.select(block)
+
+    def labelled(self, table: Table) -> Table:
+        """Return one of the game's tables with a column for each of the points' labels."""
+        return replace(table, columns=pa.schema([*table.columns, *self.points.label_fields]))
 
     @property
     def largest_part(self) -> int:
-        return min(self.points_per_part, self.points.largest_block)
+        is_sent = isinstance(self.points, PointTable)  # A task carries its rows of a table.
+        return min(self.points_per_part, 2**15 if is_sent else 2**30)
 
     @property
     def parts(self) -> int:
@@ -63,10 +60,10 @@ class PointsPartition(ABC):
         return self.points.sequence
 
     def block(self, part: int) -> Block:
-        return self.select(self.points.block(*_span(self.points.size, self.parts, part)))
+        return self.select(block_of(self.points, *_span(self.points.size, self.parts, part)))
 
     def warm_up(self) -> None:
-        self.rows(self.select(self.points.block(0, 1)))
+        self.rows(self.select(block_of(self.points, 0, 1)))
 
     def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
         start, stop = _span(self.points.size, self.parts, part)
@@ -78,7 +75,7 @@ class PointsPartition(ABC):
         """Return, for each point `start` to `stop - 1` of `other`, whether this sweep solves it."""
         held = self.points.holds(other, start, stop)
         if held.any():
-            passed = self.select(other.block(start, stop).take(np.flatnonzero(held)))
+            passed = self.select(block_of(other, start, stop).take(np.flatnonzero(held)))
             held[:] = False
             held[passed.numbers - start] = True
         return held
@@ -86,11 +83,11 @@ class PointsPartition(ABC):
     def differs_only_in_points(self, other: "PointsPartition") -> bool:
         return replace(self, points=other.points).settings == other.settings
 
-    def merged_with(self, other: Any) -> Partition:
+    def merged_with(self, other: Any) -> Partition | None:
         return CombinedPartition((self,)).merged_with(other)
 
-    def grown_from(self, settings: Mapping[str, Any], replanned: Any) -> Partition | None:
-        return CombinedPartition((self,)).grown_from(settings, replanned)
+    def grown_from(self, earlier: Any) -> Partition | None:
+        return CombinedPartition((self,)).grown_from(earlier)
 
     @cached_property
     def _seconds_per_part(self) -> float:
@@ -98,7 +95,7 @@ class PointsPartition(ABC):
 
 
 @dataclass(frozen=True)
-class CombinedPartition:
+class CombinedPartition(Partition):
     """One choice of a game's rules, swept over several sets of points with shared ones solved once.
 
     The sets come from several config sections, or from a run that was extended. The first set has
@@ -118,7 +115,7 @@ class CombinedPartition:
         return self.pieces[0].keys
 
     @property
-    def version(self) -> int:
+    def version(self) -> int:  # type: ignore[override]
         return self.pieces[0].version
 
     @property
@@ -132,23 +129,25 @@ class CombinedPartition:
 
     @property
     def sequence(self) -> str | None:
-        return joint_sequence([piece.points for piece in self.pieces])
+        return self._union.sequence
 
     @property
     def parts(self) -> int:
         return self._first_parts[-1]
 
     def estimate(self) -> Estimate:
-        return self.estimate_of(range(self.parts))
+        return self.estimate_of([range(self.parts)])
 
-    def estimate_of(self, parts: Sequence[int]) -> Estimate:
-        shares = [Fraction(0)] * len(self.pieces)
-        for part in parts:
-            shares[self._piece_of(part)] += self._share(part)
+    def estimate_of(self, parts: Iterable[range]) -> Estimate:
+        shares, tasks = [Fraction(0)] * len(self.pieces), 0
+        for part in chain(*parts):
+            at, start, stop = self._span(part)
+            shares[at] += Fraction(stop - start, self.pieces[at].points.size)
+            tasks += 1
         pairs = list(zip(self._estimates, shares, strict=True))
         return Estimate(
             rows=round(sum(whole.rows * share for whole, share in pairs)),
-            tasks=len(parts),
+            tasks=tasks,
             core_seconds=sum(whole.core_seconds * share for whole, share in pairs),
             disk=round(sum(whole.disk * share for whole, share in pairs)),
             task_memory=max(whole.task_memory for whole in self._estimates),
@@ -159,25 +158,28 @@ class CombinedPartition:
 
     def stages(self, part: int, workspace: Workspace) -> Iterator[Sequence[Task]]:
         publish = partial(_publish, *self._alone(part), self.tables)
-        seconds = self._estimates[self._piece_of(part)].core_seconds * self._share(part)
-        yield [Task("its points", publish, seconds)]
+        yield [Task("its points", publish, self.estimate_of([range(part, part + 1)]).core_seconds)]
 
     def check(self, part: int, rows: Mapping[str, pa.Table]) -> Iterator[Check]:
         piece, its_part = self._alone(part)
         return piece.check(its_part, rows)
 
-    def merged_with(self, other: Any) -> Partition:
+    def merged_with(self, other: Any) -> Partition | None:
+        if not isinstance(other, PointsPartition | CombinedPartition):
+            return None
         whole = self
         for piece in _pieces_of(other):
             longer = CombinedPartition((*whole.pieces, piece))
-            whole = longer if longer._remainders[-1].size else whole
+            whole = longer if longer._union.size > whole._union.size else whole
         return whole if len(whole.pieces) > 1 else whole.pieces[0]
 
-    def grown_from(self, settings: Mapping[str, Any], replanned: Any) -> Partition | None:
-        if not all(map(self._has_all_rows_of, _pieces_of(replanned))):
+    def grown_from(self, earlier: Any) -> Partition | None:
+        if not isinstance(earlier, PointsPartition | CombinedPartition):
             return None
-        columns = {*replanned.tables[0].columns.names}
-        return replanned.merged_with(self) if columns == {*self.tables[0].columns.names} else None
+        if not all(map(self._has_all_rows_of, _pieces_of(earlier))):
+            return None
+        columns = {*earlier.tables[0].columns.names}
+        return earlier.merged_with(self) if columns == {*self.tables[0].columns.names} else None
 
     def _has_all_rows_of(self, old: PointsPartition) -> bool:
         """Return whether this sweep produces every result row of the earlier sweep `old`.
@@ -186,64 +188,50 @@ class CombinedPartition:
         it.
         """
         designs = [new.points for new in self.pieces if new.differs_only_in_points(old)]
-        if old.points in designs or isinstance(old.points, OwnPoints):
+        if old.points in designs or isinstance(old.points, PointTable):
             return old.points in designs
-        others = tuple(design for design in designs if not isinstance(design, OwnPoints))
+        others = tuple(design for design in designs if not isinstance(design, PointTable))
         return not Remainder(old.points, others).size
 
     def _alone(self, part: int) -> tuple[Any, int]:
-        """Return a small sweep that can compute one output part, and that part's number in it."""
-        first = self.pieces[0]
-        if part < first.parts:
-            span = _span(first.points.size, first.parts, part)
-            return replace(first, points=first.points.cut(*span)), part
-        at, start, stop = self._later_span(part)
-        before = first.points.size + sum(each.size for each in self._remainders[: at - 1])
-        (points,) = self._remainders[at - 1].selections(start, stop, before)
+        """Return a small sweep that can compute one part, and that part's number in it."""
+        at, start, stop = self._span(part)
+        ((*_, points),) = self._union.pieces_of(start, stop)
+        if at == 0:
+            return replace(self.pieces[0], points=points), part
         return replace(self.pieces[at], points=points.from_zero()), 0
 
-    def _piece_of(self, part: int) -> int:
-        return self._runs[bisect_right(self._first_parts, part) - 1][0]
-
-    def _share(self, part: int) -> Fraction:
-        """Return the fraction of its source grid, sample or table that one output part covers."""
-        at, _, count, parts = self._runs[bisect_right(self._first_parts, part) - 1]
-        return Fraction(count, parts * self.pieces[at].points.size)
-
-    def _later_span(self, part: int) -> tuple[int, int, int]:
-        run = bisect_right(self._first_parts, part) - 1
-        at, first, count, parts = self._runs[run]
-        start, stop = _span(count, parts, part - self._first_parts[run])
+    def _span(self, part: int) -> tuple[int, int, int]:
+        """Return the index of a part's piece, and the start and stop of its points in the union."""
+        chunk = bisect_right(self._first_parts, part) - 1
+        at, first, count = self._chunks[chunk]
+        before, after = self._first_parts[chunk : chunk + 2]
+        start, stop = _span(count, after - before, part - before)
         return at, first + start, first + stop
 
     @cached_property
-    def _runs(self) -> list[tuple[int, int, int, int]]:
-        """The ranges of points that are each split evenly into output parts.
-
-        Each is (index in `pieces`, first point, number of points, number of parts).
-        """
-        runs = [(0, 0, self.pieces[0].points.size, self.pieces[0].parts)]
-        for at, remainder in enumerate(self._remainders, 1):
-            runs += [(at, *span) for span in remainder.spans(self.pieces[at].largest_part)]
-        return runs
+    def _chunks(self) -> list[tuple[int, int, int]]:
+        """The union's spans of points, each of which is split evenly into parts."""
+        return list(self._union.spans())
 
     @cached_property
     def _first_parts(self) -> list[int]:
-        return list(accumulate((parts for *_, parts in self._runs), initial=0))
+        counts = (-(-count // self.pieces[at].largest_part) for at, _, count in self._chunks)
+        return list(accumulate(counts, initial=0))
 
     @cached_property
-    def _remainders(self) -> list[Remainder]:
+    def _union(self) -> Union:
         check_comparable(self.pieces[0].points)
 
         def holder(earlier: PointsPartition, later: PointsPartition) -> HasPoints:
             # If both filter their points alike, comparing unfiltered points is enough, and quicker.
             return earlier.points if later.differs_only_in_points(earlier) else earlier
 
-        return [
-            Remainder(piece.points, tuple(holder(each, piece) for each in self.pieces[:at]))
+        filters = [
+            tuple(holder(each, piece) for each in self.pieces[:at])
             for at, piece in enumerate(self.pieces)
-            if at
         ]
+        return Union(tuple(piece.points for piece in self.pieces), tuple(filters[1:]))
 
     @cached_property
     def _estimates(self) -> list[Estimate]:
