@@ -36,9 +36,13 @@ class Progress:
     def advance(self, units: float) -> None:
         """Record that so many units of the stage's work are done."""
         self._done += units
+        if self._enabled:
+            self.show(f"{self._stage}: {min(self._done / self._total, 1):.0%}")
+
+    def show(self, text: str) -> None:
+        """Say how far the work has come, if its total is not known."""
         if self._enabled and (now := time.monotonic()) >= self._next_update:
-            share = min(self._done / self._total, 1)
-            line = f"{self._stage}: {share:.0%} ({now - self._began:.0f} s so far)"
+            line = f"{text} ({now - self._began:.0f} s so far)"
             self._width = max(self._width, len(line))
             print(f"\r{line:{self._width}}", end="", file=sys.stderr, flush=True)
             self._next_update = now + _SECONDS_BETWEEN_UPDATES

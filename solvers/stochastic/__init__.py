@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gamesweep.solvers.stochastic.api import equilibria, evaluate, solve
+    from gamesweep.solvers.stochastic.array_game import from_arrays
     from gamesweep.solvers.stochastic.batch import BatchSolver
     from gamesweep.solvers.stochastic.batch_solution import BatchSolution
     from gamesweep.solvers.stochastic.game import Game
@@ -21,6 +22,7 @@ __all__ = [
     "Status",
     "equilibria",
     "evaluate",
+    "from_arrays",
     "simulate",
     "solve",
 ]
@@ -31,7 +33,8 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     modules = (
-        importlib.import_module(f"{__name__}.{own}") for own in ("api", "batch", "simulation")
+        importlib.import_module(f"{__name__}.{own}")
+        for own in ("api", "array_game", "batch", "simulation")
     )
     return next(getattr(module, name) for module in modules if hasattr(module, name))
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import numbers
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -10,15 +10,25 @@ import numpy as np
 
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import named, parse_switch, parse_whole
-from gamesweep.solvers.stochastic import compiled
+from gamesweep.solvers.progress import Progress
+from gamesweep.solvers.stochastic import engine
 from gamesweep.solvers.stochastic.checks import checked_floats
-from gamesweep.solvers.stochastic.enumeration import pure_equilibria
-from gamesweep.solvers.stochastic.exact import ExactGame, TooManyDigitsError, fraction
+from gamesweep.solvers.stochastic.exact import (
+    EndlessCostError,
+    ExactGame,
+    TooManyDigitsError,
+    fraction,
+)
 from gamesweep.solvers.stochastic.game import Game
 from gamesweep.solvers.stochastic.graph import MAX_STATES, Explored, explore
-from gamesweep.solvers.stochastic.kernel.arrays import TIE, Wanted
-from gamesweep.solvers.stochastic.solution import Evaluation, Play, Solution, Status
-from gamesweep.solvers.stochastic.strategies import GivenStrategy, read_mixes
+from gamesweep.solvers.stochastic.kernel.arrays import DIFFERENT, EVALUATE, SEARCH, TIE, Wanted
+from gamesweep.solvers.stochastic.solution import SEVERAL, Evaluation, Play, Solution, Status
+from gamesweep.solvers.stochastic.strategies import (
+    GivenStrategy,
+    read_chances,
+    read_guess,
+    read_method,
+)
 
 # Beyond these sizes, fractions are used only if they are asked for.
 _EXACT_OUTCOMES = 100_000
@@ -29,16 +39,21 @@ _EXACT_BITS = 10_000
 def solve(
     game: Game,
     *,
+    select: str | None = None,
+    guess: GivenStrategy | None = None,
     exact: bool | None = None,
     states: Iterable[Hashable] = (),
     max_states: int = MAX_STATES,
+    progress: bool = True,
 ) -> Solution:
     """Find a stationary equilibrium of a game, and certify it by each player's best reply.
 
     Parameters
     ----------
-    game : Game
-        Any object with `players`, `start`, `actions`, `outcomes` and `payoffs`.
+    select : "logit", optional
+        Take the end of the logit path from even mixing. By default pure equilibria come first.
+    guess : callable or dict, optional
+        A strategy to start from, as for `evaluate`. It may leave out states and players.
     exact : bool, optional
         Whether to answer in Fractions. By default a small game does, if all its numbers are
         integers or Fractions. A mixed equilibrium is always given in floats.
@@ -46,11 +61,8 @@ def solve(
         Further states to solve, even if no play from the start reaches them.
     max_states : int
         A game with more states is refused.
-
-    Returns
-    -------
-    Solution
-        Its `status` is `unsolved` if no equilibrium could be certified.
+    progress : bool
+        Show progress on standard error if the call takes more than a few seconds.
 
     Examples
     --------
@@ -72,15 +84,17 @@ def solve(
     >>> solution.strategy(0)
     ({'fire': Fraction(1, 1)}, {})
     """
-    explored, floats = _read(game, states, max_states)
-    exact_game = _exact_game(explored, exact)
-    status, several, play = _in_floats(explored, floats)
+    method = read_method(select)
+    with Progress(named("progress", parse_switch, progress)) as shown:
+        explored, floats = _read(game, states, max_states, shown)
+        exact_game, given = _exact_game(explored, exact), read_guess(guess, explored)
+        status, several, play = _in_floats(explored, floats, method, given, shown)
     if status is Status.UNSOLVED:
         return Solution(explored, None, status=status, several=None)
     if exact_game and status is Status.PURE:
         # The chances are 0, 1, or even shares among tied actions.
         strategy = [Fraction(1, round(1 / x)) if x else Fraction(0) for x in play.strategy.tolist()]
-        with contextlib.suppress(TooManyDigitsError):
+        with contextlib.suppress(TooManyDigitsError, EndlessCostError):
             if exact_game.make_exact(strategy):
                 play = exact_game.play(strategy, certified=True)
     return Solution(explored, play, status=status, several=several)
@@ -93,22 +107,13 @@ def evaluate(
     exact: bool | None = None,
     states: Iterable[Hashable] = (),
     max_states: int = MAX_STATES,
+    progress: bool = True,
 ) -> Evaluation:
     """Find what a strategy pays, and how much a player could gain by leaving it.
 
-    Parameters
-    ----------
-    game : Game
-        The rules.
-    strategy : callable or dict
-        From a state to a sequence with an item for each player: an action, a dict of actions and
-        their chances, or None for a player who does not move. `Solution.strategy` is one.
-    exact, states, max_states
-        As for `solve`. The strategy's chances count among the game's numbers.
-
-    Returns
-    -------
-    Evaluation
+    `strategy` is a function or a dict, such as `Solution.strategy`. For a state it gives each
+    player an action, a dict of actions and their chances, or None if the player does not move. The
+    options are as for `solve`.
 
     Examples
     --------
@@ -122,18 +127,14 @@ def evaluate(
     >>> play.payoffs, play.regret
     ((0.75, 0.25), 0.75)
     """
-    explored, floats = _read(game, states, max_states)
-    chances: list[Any] = []
-    for state, menu in zip(explored.states, explored.menus, strict=True):
-        if menu is not None:
-            for actions, mix in zip(menu, read_mixes(strategy, state, menu), strict=True):
-                total = sum(mix.values())
-                own = [mix.get(action, 0) for action in actions or (None,)]
-                chances.extend(own if total == 1 else [chance / total for chance in own])
-    if exact_game := _exact_game(explored, exact, chances):
-        with contextlib.suppress(TooManyDigitsError):
-            return Evaluation(explored, exact_game.play(list(map(fraction, chances))))
-    return Evaluation(explored, _in_floats(explored, floats, np.array(chances, float))[2])
+    with Progress(named("progress", parse_switch, progress)) as shown:
+        explored, floats = _read(game, states, max_states, shown)
+        chances = read_chances(strategy, explored)
+        if exact_game := _exact_game(explored, exact, chances):
+            with contextlib.suppress(TooManyDigitsError, EndlessCostError):
+                return Evaluation(explored, exact_game.play(list(map(fraction, chances))))
+        play = _in_floats(explored, floats, EVALUATE, np.array(chances, float), shown)[2]
+    return Evaluation(explored, play)
 
 
 def equilibria(game: Game) -> list[Solution]:
@@ -141,16 +142,6 @@ def equilibria(game: Game) -> list[Solution]:
 
     Each is an equilibrium from every state. Ties are not broken, so strategies that differ only
     where a player is indifferent are listed separately.
-
-    Parameters
-    ----------
-    game : Game
-        The rules. A game with too many pure strategies is refused.
-
-    Returns
-    -------
-    list of Solution
-        In Fractions if all the game's numbers are integers or Fractions.
 
     Examples
     --------
@@ -163,29 +154,41 @@ def equilibria(game: Game) -> list[Solution]:
     >>> [found.strategy("start") for found in stochastic.equilibria(Meeting())]
     [({'park': 1.0}, {'park': 1.0}), ({'pub': 1.0}, {'pub': 1.0})]
     """
+    from gamesweep.solvers.stochastic.enumeration import pure_equilibria
+
     explored, floats = _read(game, (), _EXACT_OUTCOMES)
-    exact_game, rational = ExactGame(explored), _all_rational(_amounts(explored))
-    found = pure_equilibria(exact_game, 0 if rational else TIE)
+    exact_game, rational = ExactGame(explored), _is_rational(explored)
     plays = [
         exact_game.play(strategy, certified=True)
         if rational
-        else _in_floats(explored, floats, np.array(strategy, float))[2]
-        for strategy in found
+        else _in_floats(explored, floats, EVALUATE, np.array(strategy, float))[2]
+        for strategy in pure_equilibria(exact_game, floats, 0 if rational else TIE)
     ]
-    return [Solution(explored, play, status=Status.PURE, several=len(found) > 1) for play in plays]
+    if not plays:
+        return []
+    payoffs = np.array([play.values[explored.start] for play in plays], float)
+    several = (np.ptp(payoffs, axis=0) > DIFFERENT * abs(payoffs).max(axis=0)).any()
+    several = True if several else _in_floats(explored, floats, SEARCH, None)[1]
+    return [Solution(explored, play, status=Status.PURE, several=several) for play in plays]
 
 
-def _read(game: Game, states: Iterable[Hashable], max_states: int) -> tuple[Explored, np.ndarray]:
-    explored = explore(game, states, named("max_states", parse_whole, max_states, 1))
+def _read(
+    game: Game, states: Iterable[Hashable], max_states: int, progress: Progress | None = None
+) -> tuple[Explored, np.ndarray]:
+    explored = explore(game, states, named("max_states", parse_whole, max_states, 1), progress)
     return explored, checked_floats(explored)
 
 
 def _in_floats(
-    explored: Explored, floats: np.ndarray, strategy: np.ndarray | None = None
-) -> tuple[Status, bool, Play]:
+    explored: Explored,
+    floats: np.ndarray,
+    method: int,
+    given: np.ndarray | None,
+    progress: Progress | None = None,
+) -> tuple[Status, bool | None, Play]:
     graph, states = explored.graph, np.arange(len(explored.states))
     wanted = Wanted(np.append(explored.start, states), np.arange(graph.action_count), states)
-    answers = compiled.run(graph, floats[None], wanted, strategy)
+    answers = engine.run(graph, floats[None], wanted, method, given, progress)
     play = Play(
         answers.strategy[0],
         answers.values[0, 1:],
@@ -194,22 +197,22 @@ def _in_floats(
         answers.steps.item(),
         answers.regret.item(),
     )
-    return list(Status)[answers.status.item()], answers.several.item(), play
+    return list(Status)[answers.status.item()], SEVERAL[answers.several.item()], play
 
 
 def _exact_game(
-    explored: Explored, exact: bool | None, chances: Iterable[Any] = ()
+    explored: Explored, exact: bool | None, chances: Sequence[Any] = ()
 ) -> ExactGame | None:
     """Return the game with exact fractions as its numbers, or None if floats are to be used."""
     graph = explored.graph
     if exact is None:
         loop = np.diff(graph.first_state).max()
         small = len(graph.target) <= _EXACT_OUTCOMES and loop <= _EXACT_LOOP
-        fits = small and _all_rational([*_amounts(explored), *chances])
+        fits = small and _is_rational(explored, chances)
         return ExactGame(explored, _EXACT_BITS) if fits else None
     if not named("exact", parse_switch, exact):
         return None
-    if not _all_rational([*_amounts(explored), *chances]):
+    if not _is_rational(explored, chances):
         raise InputError(
             "exact=True needs every chance, payoff, reward and discount to be an integer or a "
             'Fraction, and some are floats: write Fraction("0.3") in place of 0.3'
@@ -217,11 +220,12 @@ def _exact_game(
     return ExactGame(explored)
 
 
-def _amounts(explored: Explored) -> list[Any]:
-    """Return a game's chances, rewards, payoffs and discount: the numbers that values rest on."""
-    numbers = explored.graph.split(explored.numbers)
-    return [*numbers.chance, *numbers.reward.flat, *numbers.payoff.flat, *numbers.discount]
-
-
-def _all_rational(values: list[Any]) -> bool:
-    return all(issubclass(kind, numbers.Rational | np.bool_) for kind in set(map(type, values)))
+def _is_rational(explored: Explored, chances: Sequence[Any] = ()) -> bool:
+    """Return whether `chances` and all the numbers that a game's values rest on are rational."""
+    own = explored.graph.split(explored.numbers)
+    parts = own.chance, own.reward.flat, own.payoff.flat, own.discount, chances
+    return explored.numbers.dtype == object and all(
+        issubclass(kind, numbers.Rational | np.bool_)
+        for part in parts
+        for kind in set(map(type, part))
+    )

@@ -14,14 +14,20 @@ from typing import Any
 import numpy as np
 
 from gamesweep.solvers.errors import InputError, TooLargeError
-from gamesweep.solvers.stochastic import compiled
+from gamesweep.solvers.stochastic import engine
 from gamesweep.solvers.stochastic.batch_solution import BatchSolution
 from gamesweep.solvers.stochastic.checks import checked_floats, has_mistake
 from gamesweep.solvers.stochastic.columns import Columns
 from gamesweep.solvers.stochastic.game import Game, show
 from gamesweep.solvers.stochastic.graph import Explored, explore
 from gamesweep.solvers.stochastic.kernel.arrays import UNSOLVED, Answers
-from gamesweep.solvers.stochastic.solution import Play, Solution, Status
+from gamesweep.solvers.stochastic.solution import SEVERAL, Play, Solution, Status
+from gamesweep.solvers.stochastic.strategies import (
+    GivenStrategy,
+    check_strategy,
+    read_guess,
+    read_method,
+)
 from gamesweep.solvers.stochastic.traces import Layout, Program, lay_out, trace
 
 _CHUNK_NUMBERS = 500_000
@@ -70,6 +76,8 @@ class BatchSolver:
     ending : callable, optional
         Gives a label to each state in which the game may end or circle for ever. The chance of
         each label is kept.
+    select, guess : optional
+        As for `solve`.
     measure : callable, optional
         It is called with each point's `Solution`, and its results are kept.
 
@@ -93,11 +101,15 @@ class BatchSolver:
         states: Iterable[Hashable] = (),
         ending: Callable[[Any], Hashable] | None = None,
         *,
+        select: str | None = None,
+        guess: GivenStrategy | None = None,
         measure: Callable[[Solution], Any] | None = None,
     ) -> None:
         if not (measure is None or callable(measure)):
             raise InputError(f"measure is {show(measure)}: give a function that takes a solution")
-        self._measure = measure
+        if guess is not None:
+            check_strategy(guess, "guess")
+        self._method, self._guess, self._measure = read_method(select), guess, measure
         self._make_game, self._states, self._ending = make_game, list(states), ending
         self._roots: dict[Hashable, _Branch] = {}
         self._cached = 0
@@ -163,7 +175,7 @@ class BatchSolver:
     ) -> None:
         for row in rows[has_mistake(layout.graph, numbers)]:
             self._read(columns.point(row))  # It raises the error that names the mistake.
-        answers = compiled.run(layout.graph, numbers, layout.wanted)
+        answers = engine.run(layout.graph, numbers, layout.wanted, self._method, layout.guess)
         solution._fill(rows, layout.legend, answers)
         if layout.explored and self._measure:
             for k in np.flatnonzero(answers.status < UNSOLVED).tolist():
@@ -185,8 +197,8 @@ class BatchSolver:
             program, needed = trace(self._make_game, point, inputs, traced, self._states, explored)
         if needed or not explored:
             return _Trace(program, None, frozenset(needed))
-        keeps_all = self._measure is not None
-        return _Trace(program, lay_out(explored, self._states, self._ending, keeps_all))
+        layout = lay_out(explored, self._states, self._ending, self._measure is not None)
+        return _Trace(program, layout._replace(guess=read_guess(self._guess, explored)))
 
     def _read(self, point: dict[str, Any]) -> tuple[Explored, np.ndarray]:
         """Build and validate the game for one set of parameter values. An error names them."""
@@ -212,5 +224,5 @@ def _solution(explored: Explored, answers: Answers, point: int) -> Solution:
         answers.steps.item(point),
         answers.regret.item(point),
     )
-    status, several = list(Status)[answers.status[point]], answers.several.item(point)
+    status, several = list(Status)[answers.status[point]], SEVERAL[answers.several[point]]
     return Solution(explored, play, status=status, several=several)

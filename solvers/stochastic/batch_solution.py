@@ -10,7 +10,7 @@ import numpy as np
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.stochastic.game import show
 from gamesweep.solvers.stochastic.kernel.arrays import UNSOLVED, Answers
-from gamesweep.solvers.stochastic.solution import Status
+from gamesweep.solvers.stochastic.solution import SEVERAL, Status
 from gamesweep.solvers.stochastic.traces import Legend
 
 _STATUSES = np.array([status.value for status in Status])
@@ -119,8 +119,7 @@ class BatchSolution:
 
     def _fill(self, rows: np.ndarray, legend: Legend, answers: Answers) -> None:
         self.status[rows] = _STATUSES[answers.status]
-        self.several[rows] = answers.several
-        self.several[rows[answers.status >= UNSOLVED]] = None
+        self.several[rows] = SEVERAL[answers.several]
         self.regret[rows], self.steps[rows] = answers.regret, answers.steps
         self.endless[rows] = answers.endless
         actions = sum(len(own) for state in legend.actions.values() for own in state)

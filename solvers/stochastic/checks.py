@@ -1,12 +1,12 @@
 """Validate a game's chances and payoffs for many parameter values, and explain any mistake."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.stochastic.game import CHANCE_TOLERANCE, call, show, wrong_chances
-from gamesweep.solvers.stochastic.graph import Explored, Graph
+from gamesweep.solvers.stochastic.graph import Explored, Graph, Numbers, repeatable
 
 
 class _Mistakes(NamedTuple):
@@ -54,7 +54,7 @@ def checked_floats(explored: Explored) -> np.ndarray:
         raise InputError(
             f"{call('rewards', *explored.joint_action(joint))} gave "
             f"{show(list(numbers.reward[joint]))} at a step that can be repeated without end: "
-            "give the game a discount below 1"
+            "give the game a discount below 1, or let play end and make circling cost every player"
         )
     for state in found.loop_payoffs:
         one, other = (
@@ -77,17 +77,53 @@ def _find(graph: Graph, points: np.ndarray) -> _Mistakes:
             chances |= np.logical_or.reduceat(negative, outcomes, axis=1)
         other = numbers.payoff[:, first]
         differing = abs(numbers.payoff - other) > 1e-12 * abs(other)
-    loop_rewards = (numbers.reward != 0).any(axis=2) & (numbers.discount == 1)
-    if graph.has_rewards:
-        loop_rewards &= graph.target[outcomes] >= np.repeat(first, np.diff(graph.first_joint))
     return _Mistakes(
         chances,
         ~np.isfinite(numbers.reward).all(axis=2),
         ~np.isfinite(numbers.payoff).all(axis=2),
         ~np.isfinite(numbers.preference),
-        loop_rewards,
-        differing.any(axis=2),
+        _endless_rewards(graph, numbers),
+        (differing & (numbers.discount == 1)[:, None]).any(axis=2),
     )
+
+
+def _endless_rewards(graph: Graph, numbers: Numbers) -> np.ndarray:
+    """Mark the joint actions whose rewards, without a discount, could add up without a bound.
+
+    Costs may, as long as play can leave their loop: it then pays to do so.
+    """
+    rewards = np.where((numbers.discount == 1)[:, None], numbers.reward, 0)
+    if not (rewards.any() and graph.in_loop.any()):
+        return np.zeros(rewards.shape[:2], bool)
+    home = np.repeat(np.arange(len(graph.in_loop)), np.diff(graph.first_joint))
+    joint = np.repeat(np.arange(len(home)), np.diff(graph.first_outcome))
+    repeats = repeatable(home, joint, graph.target, np.ones(len(home), bool))
+    loop = _first_of_component(graph)[home]
+    has_exit = np.isin(loop, loop[joint[graph.target < loop[joint]]])
+    rewards = np.nan_to_num(rewards) * repeats[:, None]
+    found = (rewards != 0).any(axis=2) & ~has_exit
+    for point, player in np.argwhere((rewards > 0).any(axis=1)):
+        own, moves = rewards[point, :, player], (numbers.chance[point], (graph.target, joint))
+        if own.min() >= 0 or not _circling_costs(own, repeats, home, moves):
+            found[point] |= own > 0
+    return found
+
+
+def _circling_costs(rewards: np.ndarray, repeats: np.ndarray, home: np.ndarray, moves: Any) -> bool:
+    """Return whether every way to circle through some rewards has more costs, by a linear program.
+
+    Its unknowns are how often each joint action is taken, and as much must enter a state as leaves.
+    """
+    from scipy import optimize, sparse
+
+    arrivals = sparse.csr_array(moves)
+    shape = max(arrivals.shape[0], home.max() + 1), len(home)
+    arrivals.resize(shape)
+    balance = arrivals - sparse.csr_array((np.ones(len(home)), (home, range(len(home)))), shape)
+    rewards = rewards[repeats] / abs(rewards).max()
+    equal = sparse.vstack([balance[:, repeats], abs(rewards)[None]])
+    best = optimize.linprog(-rewards, A_eq=equal, b_eq=np.append(np.zeros(shape[0]), 1))
+    return best.success and best.fun > 1e-6
 
 
 def _first_of_component(graph: Graph) -> np.ndarray:

@@ -28,6 +28,10 @@ class TooManyDigitsError(Exception):
     """Raised when the denominator of an exact payoff has more bits than the solver allows."""
 
 
+class EndlessCostError(Exception):
+    """Raised when a strategy circles for ever at a cost, so that no fraction is its payoff."""
+
+
 @dataclass
 class _Step:
     """What happens from a state until play reaches one of the states in `chances`."""
@@ -36,7 +40,7 @@ class _Step:
     amounts: list[Any]
     """Each player's expected reward on the way, then the expected number of steps."""
     closed: bool = False
-    """Whether the game ends in the state, or comes back to it for ever."""
+    """Whether the game ends in the state, or comes back for ever, with `amounts` each round."""
 
     def add(self, weight: Any, other: "_Step") -> None:
         for target, chance in other.chances.items():
@@ -59,7 +63,7 @@ class ExactGame:
     def __init__(self, explored: Explored, most_bits: float = math.inf) -> None:
         self.graph, self.start, self.most_bits = explored.graph, explored.start, most_bits
         self.numbers = self.graph.split(explored.numbers)
-        self.players, self.discount = self.graph.players, fraction(self.numbers.discount[0])
+        self.players, self.discounts = self.graph.players, [*map(fraction, self.numbers.discount)]
         self.components = [range(*ends) for ends in itertools.pairwise(self.graph.first_state)]
         self._first_action = self.graph.first_action.tolist()
         self._joints: dict[int, _Step] = {}
@@ -108,15 +112,20 @@ class ExactGame:
 
         `values` must already hold those of every state that play can move on to.
         """
-        steps = self._eliminate(component, strategy, self.discount)
-        for state in sorted(steps, key=lambda state: (not steps[state].closed, -state)):
-            step = steps[state]
-            if step.closed:
-                values[state] = list(map(fraction, self.numbers.payoff[state]))
-            else:
-                values[state] = [Fraction(step.worth(values, one)) for one in range(self.players)]
-            if any(value.denominator.bit_length() > self.most_bits for value in values[state]):
-                raise TooManyDigitsError
+        values.update({state: [0] * self.players for state in component})
+        for discount in set(self.discounts):
+            steps = self._eliminate(component, strategy, discount)
+            players = [one for one, own in enumerate(self.discounts) if own == discount]
+            order = sorted(steps, key=lambda state: (not steps[state].closed, -state))
+            for state, player in itertools.product(order, players):
+                step = steps[state]
+                if step.closed and step.amounts[player]:
+                    raise EndlessCostError
+                value = self.numbers.payoff[state, player] if step.closed else None
+                value = fraction(step.worth(values, player) if value is None else value)
+                if value.denominator.bit_length() > self.most_bits:
+                    raise TooManyDigitsError
+                values[state][player] = value
 
     def improve(self, component: range, strategy: Strategy, values: Values, player: int) -> bool:
         """Change a player's strategy to a best reply in some states, and return whether it changed.
@@ -159,14 +168,15 @@ class ExactGame:
         staying = {
             state: -1
             for state in options
-            if self.discount == 1 and values[state][player] < fraction(payoff[state, player])
+            if self.discounts[player] == 1
+            and values[state][player] < fraction(payoff[state, player])
         }
         while True:
             remaining = {
                 state: action
                 for state in staying
                 for action, step in reversed(options[state].items())
-                if step.chances.keys() <= staying.keys()
+                if step.chances.keys() <= staying.keys() and not step.amounts[player]
             }
             if len(remaining) == len(staying):
                 return remaining
@@ -213,7 +223,7 @@ class ExactGame:
                     step.add(step.chances.pop(earlier), onward)
             returning = step.chances.pop(state, 0)
             closed = returning == 1 or not self.actions(state, 0)
-            steps[state] = _Step({}, [0] * (self.players + 1), closed)
+            steps[state] = _Step({}, step.amounts if closed else [0] * (self.players + 1), closed)
             if not closed:
                 steps[state].add(Fraction(1) / (1 - returning), step)
         return steps
@@ -222,7 +232,7 @@ class ExactGame:
         self, state: int, strategy: Strategy, player: int
     ) -> Iterator[tuple[int, _Step]]:
         for action in self.actions(state, player):
-            yield action, self._step(state, strategy, self.discount, action)
+            yield action, self._step(state, strategy, self.discounts[player], action)
 
     def _step(self, state: int, strategy: Strategy, discount: Any, forced: int = -1) -> _Step:
         """Return the expected rewards and the chances of the next states for one move from a state.

@@ -31,8 +31,9 @@ class Game(Protocol):
     """A finite stochastic game: any object with these members. A state is any hashable value.
 
     Three more members are optional. `rewards(state, chosen)` gives what each player gets at a
-    step. `discount` multiplies all that comes after each step. `preference(state)` gives each
-    player a number for each action: of equally good actions, those with the lowest are played.
+    step. `discount`, a number or one for each player, multiplies all that comes after each step.
+    `preference(state)` gives each player a number for each action: of equally good actions, those
+    with the lowest are played.
     """
 
     @property
@@ -109,9 +110,14 @@ class Reader:
         self.game, self.players = game, int(game.players)
         self.has_rewards = hasattr(game, "rewards")
         self.has_preference = hasattr(game, "preference")
-        self.discount = getattr(game, "discount", 1)
-        if not isinstance(self.discount, _NUMBERS) or not 0 <= self.discount <= 1:
-            raise InputError(f"discount is {show(self.discount)}: give a number from 0 to 1")
+        discount: Any = getattr(game, "discount", 1)
+        self.discounts = list(discount) if _is_sequence(discount) else [discount] * self.players
+        if len(self.discounts) != self.players or not all(
+            isinstance(own, _NUMBERS) and 0 <= own <= 1 for own in self.discounts
+        ):
+            raise InputError(
+                f"discount is {show(discount)}: give a number from 0 to 1, or one for each player"
+            )
         self.start = hashable_state(game.start, "start")
         self._menus: dict[Menu, Menu] = {}
 
@@ -252,7 +258,9 @@ def wrong_chances(source: str, chances: list[Any]) -> InputError:
 def _is_sequence(value: object) -> bool:
     if type(value) in (tuple, list, range):
         return True
-    return isinstance(value, Sequence | np.ndarray) and not isinstance(value, str | bytes)
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
 def _not_pairs(state: Hashable, chosen: tuple[Any, ...], given: object) -> InputError:

@@ -15,11 +15,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gamesweep.solvers.errors import TooLargeError
+from gamesweep.solvers.progress import Progress
 from gamesweep.solvers.stochastic.game import Menu, Reader, hashable_state, joint_actions, show
 
 MAX_STATES = 1_000_000
 _OUTCOMES_PER_STATE = 10
-_LARGEST_LOOP = 4000
 _MOST_STATE_TEXT = 500_000_000
 """A limit on the printed length of all states together, for states that grow without end."""
 
@@ -39,6 +39,7 @@ class Numbers(NamedTuple):
     preference: np.ndarray
     """A number for each action. Of equally good actions, those with the lowest are played."""
     discount: np.ndarray
+    """Each player's discount."""
 
 
 class Graph(NamedTuple):
@@ -74,6 +75,11 @@ class Graph(NamedTuple):
     @property
     def ended(self) -> np.ndarray:
         return np.diff(self.first_joint) == 0
+
+    @property
+    def number_count(self) -> int:
+        rows = len(self.chosen) * self.has_rewards + len(self.in_loop) + 1
+        return len(self.target) + rows * self.players + self.action_count
 
     def split(self, numbers: np.ndarray) -> Numbers:
         joints, states = len(self.chosen) * self.has_rewards, len(self.in_loop)
@@ -113,20 +119,44 @@ class Explored:
         return self.states[state], tuple(own[place] if own else None for own, place in menu)
 
 
-def explore(game: Any, roots: Iterable[Hashable] = (), max_states: int = MAX_STATES) -> Explored:
+class Listing(NamedTuple):
+    """What a game's rules returned, with the states in the order in which they were found.
+
+    The outcomes are listed by joint action, and the joint actions by state.
+    """
+
+    states: list[Hashable]
+    menus: list[Menu | None]
+    outcome_counts: Any
+    targets: Any
+    chances: Any
+    rewards: Any
+    preferences: Any
+
+
+def explore(
+    game: Any,
+    roots: Iterable[Hashable] = (),
+    max_states: int = MAX_STATES,
+    progress: Progress | None = None,
+) -> Explored:
     """Read the rules of every state that can follow the start or one of `roots`."""
-    search = _Search(Reader(game), max_states)
-    for root in (search.reader.start, *roots):
+    reader = Reader(game)
+    if "_listing" in vars(type(game)) and not reader.has_preference and reader.start == 0:
+        return _arrange(reader, game._listing())
+    search = _Search(reader, max_states, progress)
+    for root in (reader.start, *roots):
         search.spread_from(hashable_state(root, "one of states"))
-    return _arrange(search)
+    return _arrange(reader, Listing(*(getattr(search, name) for name in Listing._fields)))
 
 
 @dataclass
 class _Search:
-    """A breadth-first search of a game's states. Its lists are in the order of discovery."""
+    """A breadth-first search of a game's states, which fills the lists of a `Listing`."""
 
     reader: Reader
     max_states: int
+    progress: Progress | None
     index: dict[Hashable, int] = field(default_factory=dict)
     states: list[Hashable] = field(default_factory=list)
     menus: list[Menu | None] = field(default_factory=list)
@@ -144,6 +174,8 @@ class _Search:
             self.menus.append(menu := self.reader.menu(state))
             if menu is not None:
                 self._expand(state, menu)
+            if self.progress and len(self.menus) % 16 == 0:
+                self.progress.show(f"Reading the rules: {len(self.menus):,} states")
 
     def _expand(self, state: Hashable, menu: Menu) -> None:
         reader, index, targets = self.reader, self.index, self.targets
@@ -186,8 +218,8 @@ def _too_long(state: Hashable, count: int) -> bool:
         return True
 
 
-def _arrange(search: _Search) -> Explored:
-    reader, players = search.reader, search.reader.players
+def _arrange(reader: Reader, search: Listing) -> Explored:
+    players = reader.players
     shapes = {
         id(menu): [0] * players if menu is None else [len(actions) or 1 for actions in menu]
         for menu in {id(menu): menu for menu in search.menus}.values()
@@ -199,12 +231,6 @@ def _arrange(search: _Search) -> Explored:
     source = np.repeat(np.repeat(np.arange(len(joint_counts)), joint_counts), outcome_counts)
     component = _components(source, target, len(joint_counts))
     sizes = np.bincount(component)
-    if sizes.max() > _LARGEST_LOOP:
-        state = search.states[int(np.argmax(component == sizes.argmax()))]
-        raise TooLargeError(
-            f"{sizes.max():,} states, such as {show(state)}, can all reach each other, and the "
-            f"limit for one loop is {_LARGEST_LOOP:,}: make the game smaller"
-        )
     in_loop = sizes[component] > 1
     in_loop[source[source == target]] = True
 
@@ -228,7 +254,7 @@ def _arrange(search: _Search) -> Explored:
     )
 
     states = [search.states[k] for k in order.tolist()]
-    paid = graph.ended | (graph.in_loop & bool(reader.discount == 1))
+    paid = graph.ended | (graph.in_loop & any(discount == 1 for discount in reader.discounts))
     nothing = [0] * players
     payoffs = [
         payoff
@@ -245,23 +271,41 @@ def _arrange(search: _Search) -> Explored:
         _objects(search.chances)[outcomes],
         rewards[joints].ravel() if reader.has_rewards else rewards.ravel(),
         _objects(payoffs),
-        preferences.astype(object),
-        _objects([reader.discount]),
+        preferences,
+        _objects(reader.discounts),
     ]
+    kind = float if float in (parts[0].dtype, parts[1].dtype) else object
     menus = [search.menus[k] for k in order.tolist()]
     index = dict(zip(search.states, place.tolist(), strict=True))
-    return Explored(graph, np.concatenate(parts), states, menus, index)
+    numbers = np.concatenate([part.astype(kind, copy=False) for part in parts])
+    return Explored(graph, numbers, states, menus, index)
 
 
 def _components(source: np.ndarray, target: np.ndarray, states: int) -> np.ndarray:
     """Label each state with its strongly connected component. No move leads to a higher label."""
     from scipy.sparse import csgraph, csr_array
 
-    moves = csr_array((np.ones(len(source)), (source, target)), shape=(states, states))
+    moves = csr_array((np.ones(len(source), bool), (source, target)), shape=(states, states))
     component = csgraph.connected_components(moves, connection="strong")[1]
     # SciPy numbers the components as its depth-first search completes them.
     assert (component[source] >= component[target]).all()
     return component
+
+
+def repeatable(
+    home: np.ndarray, choice: np.ndarray, target: np.ndarray, allowed: np.ndarray
+) -> np.ndarray:
+    """Return which choices can be made again and again for ever, by making only `allowed` ones.
+
+    Each choice is made in its `home` state. It may lead to the `target` beside it in `choice`.
+    """
+    allowed, states = allowed.copy(), max(home.max(), target.max(initial=0)) + 1
+    while True:
+        choice, target = choice[allowed[choice]], target[allowed[choice]]
+        component = _components(home[choice], target, states)
+        if not (leaves := component[home[choice]] != component[target]).any():
+            return allowed
+        allowed[choice[leaves]] = False
 
 
 def _number_actions(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -296,5 +340,5 @@ def _ranges(counts: np.ndarray, order: np.ndarray) -> np.ndarray:
     return np.arange(counts.sum()) + np.repeat(shifts, counts[order])
 
 
-def _objects(items: list[Any]) -> np.ndarray:
-    return np.fromiter(items, object, len(items))
+def _objects(items: list[Any] | np.ndarray) -> np.ndarray:
+    return items if isinstance(items, np.ndarray) else np.fromiter(items, object, len(items))

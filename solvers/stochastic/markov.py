@@ -15,6 +15,8 @@ from scipy import sparse
 from scipy.linalg import lapack
 from scipy.sparse import csgraph, linalg
 
+from gamesweep.solvers.stochastic.kernel.arrays import AS_ENDLESS
+
 Solver = Callable[[np.ndarray, bool], np.ndarray]
 """Solves a linear system, or its transpose, for right-hand sides that are given as columns."""
 
@@ -44,7 +46,7 @@ class Chain:
     the chain stops, so that a reward there is paid once, and its visits are the class's chance.
     """
 
-    def __init__(self, moves: Entries, leaving: np.ndarray, careful: bool = False) -> None:
+    def __init__(self, moves: Entries, leaving: np.ndarray) -> None:
         count = len(leaving)
         moves = moves.where((moves.value > 0) & (moves.row != moves.column))
         self.closed_class = np.full(count, -1)
@@ -55,11 +57,13 @@ class Chain:
         if self.stops.any():
             moves, leaving = moves.where(~self.stops[moves.row]), leaving + self.stops
         self._moves, self._leaving = moves, leaving
-        self._solve = self._by_elimination if careful else self._by_factors()
+        self._solve = self._by_factors()
 
     def values(self, rewards: np.ndarray) -> np.ndarray:
         """Return the expected sum of `rewards` from each state, for each of its columns."""
-        return self._solve(rewards.reshape(len(rewards), -1), False).reshape(rewards.shape)
+        # Only elimination keeps the rounding of an endless cost out of the other states.
+        solve = self._by_elimination if abs(rewards).max() > AS_ENDLESS else self._solve
+        return solve(rewards.reshape(len(rewards), -1), False).reshape(rewards.shape)
 
     def visits(self, arrivals: np.ndarray) -> np.ndarray:
         """Return the expected visits to each state, given the chances of entering at each."""

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import operator
 import random
 from bisect import bisect
 from collections import Counter
@@ -103,26 +104,27 @@ class _Table:
 
     def __init__(self, reader: Reader, strategy: GivenStrategy, generator: random.Random) -> None:
         self.reader, self._strategy, self._generator = reader, strategy, generator
+        self._discounts = list(map(float, reader.discounts))
         remember = functools.lru_cache(_CACHED)
         self.mixes, self._step = remember(self._read_mixes), remember(self._read_step)
-        self._payoffs, self._circles = remember(reader.payoffs), remember(self._never_leaves)
+        self._payoffs, self._circles = remember(reader.payoffs), remember(self._endless_rewards)
 
     def play(self, max_steps: int) -> tuple[list[float], Hashable, int]:
         """Play the game once, and return the payoffs, the last state and the number of moves."""
         state, totals = self.reader.start, [0.0] * self.reader.players
-        steps, weight, discount = 0, 1.0, float(self.reader.discount)
+        steps, weights = 0, [1.0] * self.reader.players
         while (mixes := self.mixes(state)) and steps < max_steps:
-            earning = self.reader.has_rewards and discount < 1 and weight > _NEGLIGIBLE_WEIGHT
-            if (steps + 1) % _LOOP_CHECK_EVERY == 0 and not earning and self._circles(state):
+            if (steps + 1) % _LOOP_CHECK_EVERY == 0 and self._is_over(state, weights):
                 break
             chosen = tuple([mix.draw(self._generator) for mix in mixes])
             outcomes, rewards = self._step(state, chosen)
             for player, reward in enumerate(rewards):
-                totals[player] += weight * reward
-            state, steps, weight = outcomes.draw(self._generator), steps + 1, weight * discount
-        if not mixes or discount == 1:
-            for player, payoff in enumerate(self._payoffs(state)):
-                totals[player] += weight * float(payoff)
+                totals[player] += weights[player] * reward
+            state, steps = outcomes.draw(self._generator), steps + 1
+            weights = list(map(operator.mul, weights, self._discounts))
+        for player, discount in enumerate(self._discounts):
+            if not mixes or discount == 1:
+                totals[player] += weights[player] * float(self._payoffs(state)[player])
         return totals, state, steps
 
     def _read_mixes(self, state: Hashable) -> list[_Lottery]:
@@ -135,24 +137,32 @@ class _Table:
         rewards = self.reader.rewards(state, chosen) if self.reader.has_rewards else []
         return _Lottery(outcomes), list(map(float, rewards))
 
-    def _never_leaves(self, start: Hashable) -> bool:
-        """Return whether play is certain to return to this state again and again, and never end.
+    def _is_over(self, state: Hashable, weights: list[float]) -> bool:
+        """Return whether play circles for ever from here, and earns nothing more that counts."""
+        earners = self._circles(state)
+        return earners is not None and all(weights[one] <= _NEGLIGIBLE_WEIGHT for one in earners)
 
-        The answer is False if the loop is too large to check.
+    def _endless_rewards(self, start: Hashable) -> set[int] | None:
+        """Return the players who get rewards if play returns to this state again and again.
+
+        The answer is None if play may not return, or if the loop is too large to check.
         """
+        earners: set[int] = set()
         sources: dict[Hashable, list[Hashable]] = {start: []}
         waiting, budget = [start], _LARGEST_LOOP_CHECK
         for state in waiting:
             supports = [mix.items for mix in self.mixes(state)]
             budget -= math.prod(map(len, supports))
             if not supports or budget < 0:
-                return False
+                return None
             for chosen in itertools.product(*supports):
-                for target in self._step(state, chosen)[0].items:
+                outcomes, rewards = self._step(state, chosen)
+                earners.update(player for player, reward in enumerate(rewards) if reward)
+                for target in outcomes.items:
                     if target not in sources:
                         waiting.append(target)
                     sources.setdefault(target, []).append(state)
         returning = [start]
         for state in returning:
             returning.extend(sources.pop(state, ()))
-        return not sources
+        return None if sources else earners

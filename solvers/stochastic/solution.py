@@ -29,6 +29,10 @@ class Status(StrEnum):
     """Only in a batch or a sweep. `solve` raises an error instead."""
 
 
+SEVERAL = np.array([None, False, True])
+"""The value of `several` for each of the kernel's codes."""
+
+
 class Play(NamedTuple):
     """A strategy with its expected payoffs and endings, as arrays by state or action index."""
 

@@ -82,6 +82,7 @@ class Layout(NamedTuple):
     legend: Legend
     explored: Explored | None
     """The game's states and actions, if the results of all are kept."""
+    guess: np.ndarray | None = None
 
 
 def lay_out(

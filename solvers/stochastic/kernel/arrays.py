@@ -19,7 +19,44 @@ TIE = 1e-12
 BEFORE_REPLY, BEFORE_TIES, WALKED = range(3)
 """The rows of `Replies.spare`, which hold copies of a strategy while changes are tried."""
 
-PURE, MIXED, UNSOLVED, TOO_LARGE = range(4)
+DIFFERENT = 1e-8
+"""Two equilibria pay differently if a payoff differs by over this share of its size."""
+
+MOST_REGRET, MOST_RELATIVE_REGRET = 1e-9, 1e-11
+"""The most that a deviation may gain, and its most as a share of a size that exceeds 100."""
+
+ENDLESS_COST, AS_ENDLESS = 1e250, 1e150
+"""Stands for the sum of costs that never stop. Any cost above `AS_ENDLESS` has a part of it."""
+
+PURE, MIXED, UNSOLVED = range(3)
+
+UNKNOWN, UNIQUE, SEVERAL = range(3)
+"""Whether the game has equilibria with other payoffs."""
+
+EVALUATE, SEARCH, LOGIT = range(3)
+"""The methods: take the strategy as given, look for pure equilibria first, or follow the path."""
+
+POINT, COMPONENT, FOUND, UNTESTED, STOP = range(5)
+"""The items of `Replies.signals`.
+
+The first two tell where the solver is. `FOUND` is the status of the last component's strategy
+before its certificate, or -1 if it was not searched. `UNTESTED` tells that a best reply left tied
+actions untested. Another thread sets `STOP` to end the work.
+"""
+
+
+class Plan(NamedTuple):
+    """The order in which a game's components are solved, and what is to be done with them."""
+
+    first_state: np.ndarray
+    in_loop: np.ndarray
+    least_discount: np.ndarray
+    """By component: with a lower discount it is too large for the kernel. Above 1 it always is."""
+    method: int
+    follows: bool
+    """Whether to compute the endings and the steps."""
+    compares: bool
+    """Whether to look for equilibria with other payoffs."""
 
 
 class Game(NamedTuple):
@@ -36,7 +73,7 @@ class Game(NamedTuple):
     payoff: np.ndarray
     preference: np.ndarray
     discount: np.ndarray
-    """The discount, as an array of one number."""
+    """Each player's discount. The kernel solves a loop only if they are equal."""
 
 
 class Chain(NamedTuple):
@@ -64,7 +101,7 @@ class Chain(NamedTuple):
 
 
 class Replies(NamedTuple):
-    """Working arrays for finding a player's best reply, by action. The last two are by state."""
+    """Working arrays for finding a player's best reply, by action or by state."""
 
     gain: np.ndarray
     """What a player gains by taking the action once."""
@@ -74,6 +111,7 @@ class Replies(NamedTuple):
     """Three rows that hold copies of a strategy, so that a trial change can be undone."""
     staying: np.ndarray
     by_state: np.ndarray
+    signals: np.ndarray
 
 
 class Equations(NamedTuple):
@@ -126,12 +164,16 @@ class Tables(NamedTuple):
     strategy: np.ndarray
     trial: np.ndarray
     """Working memory for a second strategy."""
+    guess: np.ndarray
+    """The strategy from which a search starts. It is NaN in a component without one."""
     values: np.ndarray
     best: np.ndarray
     """Each player's expected payoff by state, if that player alone switches to a best reply."""
     action_values: np.ndarray
     reached: np.ndarray
     """By state: first the chance that play enters its loop there, later the expected visits."""
+    has_one: np.ndarray
+    """By component: whether it is known to have no other pure equilibrium that pays otherwise."""
 
 
 class Wanted(NamedTuple):

@@ -8,7 +8,7 @@ their digits, and a pivot is exactly 0 where play circles for ever.
 import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
-from gamesweep.solvers.stochastic.kernel.arrays import Chain, Game
+from gamesweep.solvers.stochastic.kernel.arrays import ENDLESS_COST, Chain, Game
 
 
 @helper
@@ -44,7 +44,7 @@ def collect_exits(
     `table` has the values of the states outside, and `exits` gets the results. A joint action is
     skipped if over `most_deviators` players take an action that `strategy` never plays.
     """
-    players, discount = game.chosen.shape[1], game.discount[0]
+    players, discount = game.chosen.shape[1], game.discount
     for joint in range(game.first_joint[first], game.first_joint[last]):
         deviators = 0
         for player in range(players if most_deviators < players else 0):
@@ -53,13 +53,15 @@ def collect_exits(
             continue
         collected = exits[joint, : 2 * players]
         clear(collected)
-        leaving = 1 - discount
+        leaving = 1 - discount[0]
         for outcome in range(game.first_outcome[joint], game.first_outcome[joint + 1]):
             target = game.target[outcome]
             if target < first:
-                chance = discount * game.chance[outcome]
-                leaving += chance
-                add_multiple(collected, chance, table[target])
+                leaving += discount[0] * game.chance[outcome]
+                for player in range(players):
+                    chance = discount[player] * game.chance[outcome]
+                    collected[player] += chance * table[target, player]
+                    collected[players + player] += chance * table[target, players + player]
         exits[joint, 2 * players] = leaving
         if len(game.reward):
             for player in range(players):
@@ -90,8 +92,9 @@ def evaluate(game: Game, chain: Chain, first: int, last: int, strategy: np.ndarr
         if pivot == 0:
             pivot = values[k, 2 * players] = 1.0
             for player in range(players):
-                values[k, player] = game.payoff[first + k, player]
-                values[k, players + player] = abs(game.payoff[first + k, player])
+                is_costly = values[k, players + player] > 0
+                values[k, player] = -ENDLESS_COST if is_costly else game.payoff[first + k, player]
+                values[k, players + player] = abs(values[k, player])
         matrix[k, k] = pivot
     _substitute(chain, count, players)
 

@@ -15,7 +15,7 @@ from gamesweep.solvers.stochastic.kernel.actions import highest
 from gamesweep.solvers.stochastic.kernel.arrays import (
     MIXED,
     PURE,
-    TOO_LARGE,
+    STOP,
     UNSOLVED,
     Chain,
     Equations,
@@ -42,10 +42,12 @@ _POSITION, _TANGENT, _NEXT = range(3)
 
 _ATTEMPTS = 8
 _STEPS = 600
-_MOST_WORK = 2e11
-"""The search gives up after so many multiplications, roughly, which take a few minutes."""
+_MOST_WORK = 5e9
+"""The search gives up after so many multiplications, roughly, which take a few seconds."""
 _FIRST_STEP, _LONGEST_STEP, _SHORTEST_STEP = 0.4, 0.6, 1e-6
 _FIRST_PRECISION, _LAST_PRECISION = 30.0, 1e13
+_FAITHFUL_STEP, _FAITHFUL_PRECISION = 0.15, 1e6
+"""To end where the path ends, and not at any equilibrium, steps are shorter and go further."""
 _LOWEST_LOGIT = -100.0
 
 
@@ -59,27 +61,34 @@ def mix(
     first: int,
     last: int,
     strategy: np.ndarray,
+    guess: np.ndarray,
+    faithful: bool,
 ) -> int:
     """Search for an equilibrium of the states `first` to `last - 1`, and return a status code.
 
     The search follows logit equilibria, in which players favour better actions ever more sharply.
-    The first attempt starts from even mixing. The others start from uneven weights, which avoid the
-    forks in symmetric games, and every second one keeps the dominated actions.
+    The first attempt starts from even mixing, or near `guess`. The others start from uneven
+    weights, which avoid the forks in symmetric games, and every second one keeps the dominated
+    actions. If `faithful`, there is one attempt, with all actions and one unit for all payoffs.
     """
-    _measure_scale(game, chain, path, first, last)
-    work = 0.0
-    for attempt in range(_ATTEMPTS):
-        _begin(game, chain, path, first, last, strategy, attempt)
-        precision, rising, length, next_try = 0.0, 1.0, 0.0, _FIRST_PRECISION
+    _measure_scale(game, chain, path, first, last, faithful)
+    work, longest = 0.0, _FAITHFUL_STEP if faithful else _LONGEST_STEP
+    for attempt in range(1 if faithful else _ATTEMPTS):
+        _begin(path, action_range(game.first_action, first, last), guess, attempt)
+        if not faithful and (attempt < 2 or attempt % 2):
+            for state in range(first, last):
+                drop_dominated(game, chain.exits, first, state, path.classes, False)
+        precision, rising, length = 0.0, 1.0, 0.0
+        next_try = _FAITHFUL_PRECISION if faithful else _FIRST_PRECISION
         for _ in range(_STEPS):
             _respond(game.first_action, path, first, last, strategy)
             count = number_unknowns(
                 game.first_action, equations, first, last, path.classes, strategy
             )
             if count < 0:
-                return UNSOLVED if attempt else TOO_LARGE
+                break
             work += count * (count**2 + 3.0 * (last - first) ** 2)
-            if work > _MOST_WORK:
+            if work > _MOST_WORK or replies.signals[STOP]:
                 return UNSOLVED
             _load(equations, path, count, precision, rising)
             effort = _advance(game, chain, equations, path, first, last, strategy, count, length)
@@ -92,8 +101,8 @@ def mix(
             _place(equations, path, count, equations.solved[1], _DIRECTION)
             precision, rising = path.by_unknown[_NEXT, count], equations.solved[1, count]
             # The first step has length 0, and only finds the tangent.
-            length = min(_LONGEST_STEP, length * (2 if effort < 3 else 1))
-            length = length if length else _FIRST_STEP
+            length = length * (2 if effort < 3 else 1)
+            length = min(longest, length if length else _FIRST_STEP)
             if precision >= next_try:
                 next_try = 3 * precision
                 _guess_support(game.first_action, path, first, last, strategy, precision)
@@ -106,30 +115,31 @@ def mix(
 
 
 @helper
-def _measure_scale(game: Game, chain: Chain, path: Path, first: int, last: int) -> None:
-    players = game.chosen.shape[1]
+def _measure_scale(
+    game: Game, chain: Chain, path: Path, first: int, last: int, shared: bool
+) -> None:
+    players, largest = game.chosen.shape[1], 0.0
     for player in range(players):
         scale = 0.0
         for joint in range(game.first_joint[first], game.first_joint[last]):
             scale = max(scale, chain.exits[joint, players + player])
             scale = max(scale, chain.exits[joint, 2 * players] * abs(game.payoff[first, player]))
+        path.scale[player], largest = scale, max(largest, scale)
+    for player in range(players):
+        scale = largest if shared else path.scale[player]
         path.scale[player] = scale if scale > 0 else 1.0
 
 
 @helper
-def _begin(
-    game: Game, chain: Chain, path: Path, first: int, last: int, strategy: np.ndarray, attempt: int
-) -> None:
+def _begin(path: Path, actions: range, guess: np.ndarray, attempt: int) -> None:
     random = attempt
-    for action in action_range(game.first_action, first, last):
+    for action in actions:
         random = (random * 48271 + 12345) % 2147483647
         uneven = 0.01 + (random % 1009 / 1009) ** 2
+        first_prior = 0.01 + guess[action] if guess[action] >= 0 else 1.0
         path.classes[action] = action
-        path.by_action[_PRIOR, action] = uneven if attempt else 1.0
+        path.by_action[_PRIOR, action] = uneven if attempt else first_prior
         path.by_action[_LOGIT, action] = path.by_action[_DIRECTION, action] = 0.0
-    if attempt < 2 or attempt % 2:
-        for state in range(first, last):
-            drop_dominated(game, chain.exits, first, state, path.classes)
 
 
 @subroutine

@@ -6,7 +6,9 @@ from gamesweep.solvers.jit import helper
 from gamesweep.solvers.stochastic.kernel.actions import highest, play_only, tied
 from gamesweep.solvers.stochastic.kernel.arrays import (
     BEFORE_TIES,
+    STOP,
     TIE,
+    UNTESTED,
     WALKED,
     Chain,
     Game,
@@ -24,7 +26,10 @@ from gamesweep.solvers.stochastic.kernel.chain import (
 _SHORT_HORIZON = 0.99
 """With a discount up to this, gains too small to see in one move cannot add up to matter."""
 _WALK_WORK = 3e7
-"""`linger_if_better` tries about this many actions at most, over the squared count of states."""
+"""`linger_if_better` tries about this many actions at most, over the squared count of states.
+
+A loop with more is certified by `large/replies.py`.
+"""
 
 
 @helper
@@ -81,6 +86,8 @@ def _may_leave(
         if game.chosen[joint, player] != staying[k]:
             continue
         if joint_chance(game.chosen, strategy, joint, player) != 0:
+            if len(game.reward) and game.reward[joint, player] != 0:
+                return True  # Circling through a step with a reward costs without bound.
             for outcome in range(game.first_outcome[joint], game.first_outcome[joint + 1]):
                 if game.target[outcome] < first or staying[game.target[outcome] - first] < 0:
                     return True
@@ -110,6 +117,7 @@ def linger_if_better(
     most_tried = _WALK_WORK / (last - first) ** 2
     copy(strategy, replies.spare[BEFORE_TIES], actions)
     copy(strategy, walked, actions)
+    moving = False
     for _ in range(last - first):
         moving = False
         for state in range(first, last):
@@ -118,7 +126,10 @@ def linger_if_better(
             for action in range(low, high):
                 if strategy[action] == 1 or replies.size[action] == 0:
                     continue
-                if not tied(replies, top, action) or tried > most_tried:
+                if not tied(replies, top, action):
+                    continue
+                if tried > most_tried or replies.signals[STOP]:
+                    replies.signals[UNTESTED] = True
                     continue
                 value, margin = chain.values[k, player], TIE * chain.values[k, players + player]
                 duration, tried = _duration(chain, visits, k), tried + 1
@@ -136,6 +147,7 @@ def linger_if_better(
                     evaluate(game, chain, first, last, strategy)
         if not moving:
             break
+    replies.signals[UNTESTED] |= moving
     if tried:
         copy(replies.spare[BEFORE_TIES], strategy, actions)
         evaluate(game, chain, first, last, strategy)

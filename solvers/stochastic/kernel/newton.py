@@ -44,6 +44,8 @@ def polish(
     for _ in range(_ITERATIONS):
         _normalize(game.first_action, first, last, strategy, support)
         count = number_unknowns(game.first_action, equations, first, last, support, strategy)
+        if count < 0:
+            break
         linearize(game, chain, equations, first, last, strategy, count)
         error = _scale_system(equations, count)
         stalled = not error < 0.7 * previous

@@ -4,7 +4,14 @@ import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.actions import highest, play_only
-from gamesweep.solvers.stochastic.kernel.arrays import BEFORE_REPLY, TIE, Chain, Game, Replies
+from gamesweep.solvers.stochastic.kernel.arrays import (
+    BEFORE_REPLY,
+    ENDLESS_COST,
+    TIE,
+    Chain,
+    Game,
+    Replies,
+)
 from gamesweep.solvers.stochastic.kernel.chain import action_range, copy, evaluate
 from gamesweep.solvers.stochastic.kernel.replies import break_ties, improve, is_equilibrium
 
@@ -13,7 +20,7 @@ _MOST_WORK = 1e8
 """A loop is not searched exhaustively if its strategies times its states squared exceed this."""
 
 # How well a joint action does as an equilibrium.
-_UNSTABLE, _AGAINST_TIE_RULE, _STABLE = range(3)
+UNSTABLE, _AGAINST_TIE_RULE, _STABLE = range(3)
 
 
 @subroutine
@@ -23,24 +30,30 @@ def search_state(
     """Try every combination of actions in one state, and store the preferred pure equilibrium.
 
     Equilibria in which a player passes over an equally good, preferred action count only if there
-    are no others. Return how many were found, and whether a player should draw evenly among actions
-    that are tied with the one played.
+    are no others. Return how many there are of both kinds, and whether a player should draw evenly
+    among actions that are tied with the one played.
     """
     best, best_grade, found, draws = -1, _AGAINST_TIE_RULE, 0, False
     for joint in range(game.first_joint[state], game.first_joint[state + 1]):
-        grade, shared = _grade(game, exits, state, joint)
-        if grade >= best_grade:
-            found = found + 1 if grade == best_grade else 1
-            if found == 1 or _preferred(game, joint, best):
-                best, best_grade, draws = joint, grade, shared
-    for player in range(game.chosen.shape[1] if found else 0):
-        low, high = game.first_action[state, player], game.first_action[state, player + 1]
-        play_only(strategy, low, high, game.chosen[best, player])
+        grade, shared = grade_joint(game, exits, state, joint)
+        found += grade != UNSTABLE
+        if grade > best_grade or (
+            grade == best_grade and (best < 0 or _preferred(game, joint, best))
+        ):
+            best, best_grade, draws = joint, grade, shared
+    if found:
+        play_joint(game.first_action[state], game.chosen[best], strategy)
     return found, draws
 
 
 @helper
-def _grade(game: Game, exits: np.ndarray, state: int, joint: int) -> tuple[int, bool]:
+def play_joint(first_action: np.ndarray, chosen: np.ndarray, strategy: np.ndarray) -> None:
+    for player in range(len(chosen)):
+        play_only(strategy, first_action[player], first_action[player + 1], chosen[player])
+
+
+@helper
+def grade_joint(game: Game, exits: np.ndarray, state: int, joint: int) -> tuple[int, bool]:
     grade, shared, stride = _STABLE, False, 1
     for player in range(game.chosen.shape[1] - 1, -1, -1):
         low, high = game.first_action[state, player], game.first_action[state, player + 1]
@@ -51,7 +64,7 @@ def _grade(game: Game, exits: np.ndarray, state: int, joint: int) -> tuple[int, 
             other_value, other_size = _repeated(game, exits, state, deviation, player)
             margin = TIE * (size + other_size)
             if other_value > value + margin:
-                return _UNSTABLE, False
+                return UNSTABLE, False
             if other != action and other_value >= value - margin:
                 order = game.preference[other] - game.preference[action]
                 shared |= order == 0
@@ -72,7 +85,8 @@ def _repeated(
     players = game.chosen.shape[1]
     leaving = exits[joint, 2 * players]
     if leaving == 0:
-        return game.payoff[state, player], abs(game.payoff[state, player])
+        value = -ENDLESS_COST if exits[joint, players + player] else game.payoff[state, player]
+        return value, abs(value)
     return exits[joint, player] / leaving, exits[joint, players + player] / leaving
 
 
@@ -139,18 +153,17 @@ def search_loop(
 
     It is left in `strategy`. Return False at once if there are over `most` strategies.
     """
-    players, count = game.chosen.shape[1], 1.0
+    count = 1.0
     for state in range(first, last):
-        count *= game.first_joint[state + 1] - game.first_joint[state]
+        count = min(count * (game.first_joint[state + 1] - game.first_joint[state]), 2 * most)
     if last - first == 1 or count > most or count * (last - first) ** 2 > _MOST_WORK:
         return False
     for number in range(int(count)):
         rest = number
         for state in range(last - 1, first - 1, -1):
             rest, joint = divmod(rest, game.first_joint[state + 1] - game.first_joint[state])
-            for player in range(players):
-                low, high = game.first_action[state, player], game.first_action[state, player + 1]
-                play_only(strategy, low, high, game.chosen[game.first_joint[state] + joint, player])
+            joint += game.first_joint[state]
+            play_joint(game.first_action[state], game.chosen[joint], strategy)
         evaluate(game, chain, first, last, strategy)
         if is_equilibrium(game, chain, replies, first, last, strategy):
             return True

@@ -4,7 +4,7 @@ import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.actions import highest, play_only, tied, weigh_actions
-from gamesweep.solvers.stochastic.kernel.arrays import BEFORE_TIES, TIE, Chain, Game, Replies
+from gamesweep.solvers.stochastic.kernel.arrays import BEFORE_TIES, STOP, TIE, Chain, Game, Replies
 from gamesweep.solvers.stochastic.kernel.chain import action_range, copy, evaluate
 from gamesweep.solvers.stochastic.kernel.loops import linger_if_better, stay_if_better
 
@@ -31,6 +31,8 @@ def improve(
     for rounds in range(_SPARE_ROUNDS + last - first):
         if not _improve_once(game, chain, replies, first, last, strategy, player, tolerance):
             return rounds
+        if replies.signals[STOP]:
+            break
         evaluate(game, chain, first, last, strategy)
     return -1
 

@@ -1,57 +1,57 @@
-"""Find and verify an equilibrium of a stochastic game at each of many parameter points."""
+"""Find and certify an equilibrium of a stochastic game at each of many parameter points."""
 
 import numpy as np
 
-from gamesweep.solvers.jit import helper, kernel
+from gamesweep.solvers.jit import helper, kernel, subroutine
 from gamesweep.solvers.stochastic.kernel.actions import weigh_actions
 from gamesweep.solvers.stochastic.kernel.arrays import (
+    AS_ENDLESS,
+    COMPONENT,
+    DIFFERENT,
+    EVALUATE,
+    FOUND,
+    LOGIT,
+    MIXED,
+    MOST_REGRET,
+    MOST_RELATIVE_REGRET,
+    POINT,
     PURE,
+    SEVERAL,
+    STOP,
+    UNIQUE,
+    UNKNOWN,
     UNSOLVED,
+    UNTESTED,
     Answers,
     Chain,
     Equations,
     Game,
     Path,
+    Plan,
     Replies,
     Tables,
     Wanted,
 )
-from gamesweep.solvers.stochastic.kernel.chain import (
-    action_range,
-    collect_exits,
-    copy,
-    count_visits,
-    evaluate,
-    joint_chance,
-)
+from gamesweep.solvers.stochastic.kernel.chain import action_range, collect_exits, copy, evaluate
 from gamesweep.solvers.stochastic.kernel.logit import mix
-from gamesweep.solvers.stochastic.kernel.pure import (
-    differ,
-    search_loop,
-    search_state,
-    settle,
-    start_from,
-)
-from gamesweep.solvers.stochastic.kernel.replies import improve
+from gamesweep.solvers.stochastic.kernel.newton import polish
+from gamesweep.solvers.stochastic.kernel.others import find_other, is_unique
+from gamesweep.solvers.stochastic.kernel.pure import search_loop, search_state, settle, start_from
+from gamesweep.solvers.stochastic.kernel.replies import improve, is_equilibrium
+from gamesweep.solvers.stochastic.kernel.results import follow, keep
 
 _FEW_STRATEGIES, _LAST_RESORT_STRATEGIES = 1024.0, 100_000.0
 """How many pure strategies of a loop are tried one by one, before mixing and if that fails."""
-
-_MOST_REGRET = 1e-9
-_MOST_RELATIVE_REGRET = 1e-11
-"""The most that a deviation may gain, as a share of the payoff, where payoffs exceed 100.
-
-Their own rounding would soon exceed the absolute limit.
-"""
 _ROUNDING = 1e-14
-"""When an equilibrium is verified, every gain above this share of the payoff is counted."""
+"""When an equilibrium is certified, every gain above this share of the payoff is counted."""
+_SPARE_OUTCOMES = 200
 
 
 @kernel
 def solve_points(
     points: np.ndarray,
     numbers: np.ndarray,
-    first_state: np.ndarray,
+    plan: Plan,
     game: Game,
     chain: Chain,
     replies: Replies,
@@ -60,88 +60,204 @@ def solve_points(
     tables: Tables,
     wanted: Wanted,
     answers: Answers,
-    searching: bool,
 ) -> None:
     """Solve the game once for each row of `points`, which holds its chances and payoffs.
 
-    Each row is copied to `numbers`, of which the arrays in `game` are views. Unless `searching`,
-    only evaluate `tables.strategy`. Play starts from `wanted.states[0]`.
+    Each row is copied to `numbers`, of which the arrays in `game` are views. Play starts from
+    `wanted.states[0]`. The work begins at the point and component in `replies.signals`, and returns
+    with them at the first component that it cannot solve.
+
+    To find a second equilibrium, one component's is replaced by another, and the components before
+    it are solved again. Those that play reaches are tried first, from the start on, until about as
+    much has been solved again as the game has.
     """
-    for point in range(len(points)):
-        for index in range(len(numbers)):
-            numbers[index] = points[point, index]
-        status, several, regret = PURE, False, 0.0
-        for component in range(len(first_state) - 1):
-            first, last = first_state[component], first_state[component + 1]
-            if game.first_joint[first] == game.first_joint[last]:
-                _end(game, tables, first)
-                continue
-            players = game.chosen.shape[1]
-            collect_exits(game, chain.exits, first, last, tables.values, tables.strategy, players)
-            if searching:
-                found = _search_pure(game, chain, replies, first, last, tables)
-                several |= found > 1
-                if not found:
-                    own = mix(game, chain, replies, equations, path, first, last, tables.strategy)
-                    if own == UNSOLVED and search_loop(
-                        game, chain, replies, first, last, tables.strategy, _LAST_RESORT_STRATEGIES
-                    ):
-                        own = PURE
-                    status = max(status, own)
-                if status >= UNSOLVED:
+    signals, components = replies.signals, len(plan.first_state) - 1
+    for point in range(signals[POINT], len(points)):
+        begin = signals[COMPONENT]
+        if begin == 0:
+            copy(points[point], numbers, range(len(numbers)))
+            answers.status[point], answers.regret[point] = PURE, 0.0
+            answers.several[point] = UNIQUE if plan.compares else UNKNOWN
+        replaced, turn, budget = -1, 0, len(game.target) + _SPARE_OUTCOMES
+        while True:
+            status = PURE
+            for component in range(begin, components):
+                signals[COMPONENT] = component
+                method = EVALUATE if component == replaced else plan.method
+                proves = answers.several[point] == UNIQUE
+                status, regret, unique = _solve_component(
+                    plan, game, chain, replies, equations, path, tables, component, method, proves
+                )
+                if status == UNSOLVED:
                     break
-            _record(game, chain, replies, first, last, tables)
-            most, certified = _certify(game, chain, replies, first, last, tables)
-            regret = max(regret, most)
-            if searching and not certified:
-                status = UNSOLVED
+                if replaced < 0:
+                    answers.status[point] = max(answers.status[point], status)
+                    answers.regret[point] = max(answers.regret[point], regret)
+                    answers.several[point] = UNIQUE if unique else UNKNOWN
+            if status == UNSOLVED and replaced < 0:
+                return
+            if replaced < 0:
+                keep(tables, wanted, answers, point)
+                follow(plan, game, chain, tables, wanted, answers, point)
+                copy(points[point], numbers, range(len(numbers) - len(game.discount), len(numbers)))
+            elif status != UNSOLVED and _differs(tables.values[wanted.states[0]], answers, point):
+                answers.several[point] = SEVERAL
+            is_open = plan.compares and answers.several[point] == UNKNOWN
+            if status == UNSOLVED or not is_open or budget <= 0:
                 break
-        answers.status[point] = status
-        if status < UNSOLVED:
-            answers.several[point], answers.regret[point] = several, regret
-            _follow(game, chain, first_state, tables, wanted, answers, point)
-            _keep(tables, wanted, answers, point)
+            turn = _replace_one(plan, game, chain, replies, tables, turn) + 1
+            if turn == 0:
+                break
+            begin = replaced = components - 1 - (turn - 1) % components
+            budget -= (
+                len(game.target) - game.first_outcome[game.first_joint[plan.first_state[begin]]]
+            )
+        signals[POINT], signals[COMPONENT] = point + 1, 0
 
 
 @helper
-def _end(game: Game, tables: Tables, state: int) -> None:
-    players = game.chosen.shape[1]
+def _differs(values: np.ndarray, answers: Answers, point: int) -> bool:
+    players, differs = len(values) // 2, False
     for player in range(players):
-        payoff = game.payoff[state, player]
-        tables.values[state, player] = tables.best[state, player] = payoff
-        tables.values[state, players + player] = tables.best[state, players + player] = abs(payoff)
+        change = abs(values[player] - answers.values[point, 0, player])
+        differs |= change > DIFFERENT * values[players + player]
+    return differs
 
 
 @helper
-def _search_pure(
-    game: Game, chain: Chain, replies: Replies, first: int, last: int, tables: Tables
+def _replace_one(
+    plan: Plan, game: Game, chain: Chain, replies: Replies, tables: Tables, begin: int
 ) -> int:
-    """Search the states `first` to `last - 1` for a pure equilibrium, and store it in `tables`.
+    """Give a component another equilibrium, and return the turn at which it came up, or -1.
 
-    Return how many different ones were seen.
+    Each component has two turns, from the start on. It is tried at the first if play reaches it.
     """
-    strategy, trial = tables.strategy, tables.trial
-    actions = action_range(game.first_action, first, last)
-    if last - first == 1:
-        found, draws = search_state(game, chain.exits, first, strategy)
-        if draws:
-            copy(strategy, trial, actions)
-            if settle(game, chain, replies, first, last, trial, draws):
-                copy(trial, strategy, actions)
-        return found
-    found = 0
-    for attempt in range(3):
+    components, players = len(plan.first_state) - 1, game.chosen.shape[1]
+    for turn in range(begin, 2 * components):
+        component = components - 1 - turn % components
+        first, last = plan.first_state[component], plan.first_state[component + 1]
+        if tables.has_one[component] or not _fits(plan, game.discount, component):
+            continue
+        is_reached = False
+        for state in range(first, last):
+            is_reached |= tables.reached[state] > 0
+        if is_reached == (turn < components) and not replies.signals[STOP]:
+            collect_exits(game, chain.exits, first, last, tables.values, tables.strategy, players)
+            if find_other(game, chain, replies, first, last, tables):
+                copy(tables.trial, tables.strategy, action_range(game.first_action, first, last))
+                return turn
+    return -1
+
+
+@helper
+def _fits(plan: Plan, discount: np.ndarray, component: int) -> bool:
+    fits = discount[0] >= plan.least_discount[component]
+    for player in range(len(discount) if plan.in_loop[plan.first_state[component]] else 0):
+        fits &= discount[player] == discount[0]
+    return fits
+
+
+@helper
+def _solve_component(
+    plan: Plan,
+    game: Game,
+    chain: Chain,
+    replies: Replies,
+    equations: Equations,
+    path: Path,
+    tables: Tables,
+    component: int,
+    method: int,
+    proves: bool,
+) -> tuple[int, float, bool]:
+    """Return a component's status, its regret, and whether its values were proved unique."""
+    first, last = plan.first_state[component], plan.first_state[component + 1]
+    players, signals, strategy = game.chosen.shape[1], replies.signals, tables.strategy
+    signals[FOUND], tables.has_one[component] = -1, False
+    if game.first_joint[first] == game.first_joint[last]:
+        for column in range(2 * players):
+            payoff = game.payoff[first, column % players]
+            payoff = payoff if column < players else abs(payoff)
+            tables.values[first, column] = tables.best[first, column] = payoff
+        tables.has_one[component] = True
+        return PURE, 0.0, proves
+    if signals[STOP] or not _fits(plan, game.discount, component):
+        return UNSOLVED, 0.0, False
+    collect_exits(game, chain.exits, first, last, tables.values, strategy, players)
+    status = PURE
+    if method != EVALUATE:
+        status, count = _search(game, chain, replies, equations, path, first, last, tables, method)
+        tables.has_one[component] = count <= 1
+    signals[FOUND] = status
+    if status == UNSOLVED:
+        return UNSOLVED, 0.0, False
+    _record(game, chain, replies, first, last, tables)
+    unique = proves and is_unique(game, chain, replies, path.classes, first, last, strategy)
+    tables.has_one[component] |= unique
+    signals[UNTESTED] = False
+    regret, certified = _certify(game, chain, replies, first, last, tables)
+    if signals[UNTESTED] or not (certified or plan.method == EVALUATE):
+        status = UNSOLVED
+    return status, regret, unique
+
+
+@subroutine
+def _search(
+    game: Game,
+    chain: Chain,
+    replies: Replies,
+    equations: Equations,
+    path: Path,
+    first: int,
+    last: int,
+    tables: Tables,
+    method: int,
+) -> tuple[int, int]:
+    """Search the states `first` to `last - 1` for an equilibrium, and store it in `tables`.
+
+    Return its status, and the number of pure equilibria, which is 2 if they were not counted.
+    """
+    strategy, guess = tables.strategy, tables.guess
+    actions, count = action_range(game.first_action, first, last), 2
+    has_guess = guess[game.first_action[first, 0]] >= 0
+    if method != LOGIT and has_guess:
+        for action in actions:
+            strategy[action] = guess[action]
+            path.support[action] = action if guess[action] > 0 else -1
+        mixes = polish(game, chain, equations, first, last, strategy, path.support)
+        if mixes >= 0 and is_equilibrium(game, chain, replies, first, last, strategy):
+            return MIXED if mixes else PURE, count
+    for attempt in range(0 if method == LOGIT else 1 if has_guess or last - first == 1 else 3):
         # The last attempt drops the tie rule, by which an indifferent player can unsettle others.
-        by_tie_rule = attempt < 2
-        if by_tie_rule or not found:
+        by_tie_rule, trial = attempt < 2 and not has_guess, tables.trial
+        if has_guess:
+            copy(guess, trial, actions)
+        elif last - first > 1:
             start_from(game, first, last, trial, 1.0 if attempt == 1 else -1.0)
-            if settle(game, chain, replies, first, last, trial, by_tie_rule):
-                if not found:
-                    copy(trial, strategy, actions)
-                found = 2 if differ(trial, strategy, actions) else 1
-    if not found and search_loop(game, chain, replies, first, last, strategy, _FEW_STRATEGIES):
-        found = 1
-    return found
+        else:
+            count, draws = search_state(game, chain.exits, first, strategy)
+            if not draws:
+                break
+            copy(strategy, trial, actions)
+        if settle(game, chain, replies, first, last, trial, by_tie_rule):
+            status = PURE
+            for action in actions:
+                strategy[action] = trial[action]
+                status = MIXED if has_guess and 0 < trial[action] < 1 else status
+            return status, count
+    tries_all = method != LOGIT and not has_guess
+    if tries_all and last - first == 1 and count:
+        return PURE, count
+    for most in (_FEW_STRATEGIES, _LAST_RESORT_STRATEGIES):
+        if tries_all and search_loop(game, chain, replies, first, last, strategy, most):
+            return PURE, count
+        if most == _FEW_STRATEGIES:
+            status = mix(
+                game, chain, replies, equations, path, first, last, strategy, guess, method == LOGIT
+            )
+            if status != UNSOLVED:
+                return status, count
+    return UNSOLVED, count
 
 
 @helper
@@ -183,60 +299,7 @@ def _certify(
             tables.best[state, players + player] = chain.values[state - first, players + player]
             gain = best - tables.values[state, player] if rounds >= 0 else np.inf
             size = tables.values[state, players + player]
-            certified &= gain <= max(_MOST_REGRET, _MOST_RELATIVE_REGRET * size)
+            certified &= gain <= max(MOST_REGRET, MOST_RELATIVE_REGRET * size)
+            certified &= size < AS_ENDLESS or not len(game.reward)
             regret = max(regret, gain)
     return regret, certified
-
-
-@helper
-def _follow(
-    game: Game,
-    chain: Chain,
-    first_state: np.ndarray,
-    tables: Tables,
-    wanted: Wanted,
-    answers: Answers,
-    point: int,
-) -> None:
-    """Store the chance of each way for the game to end, and its expected number of moves."""
-    reached, steps, endless = tables.reached, 0.0, 0.0
-    game.discount[0] = 1.0  # These are plain chances and counts.
-    for state in range(len(reached)):
-        reached[state] = 1.0 if state == wanted.states[0] else 0.0
-    for component in range(len(first_state) - 2, -1, -1):
-        first, last, entered = first_state[component], first_state[component + 1], False
-        for state in range(first, last):
-            entered |= reached[state] > 0
-        if game.first_joint[first] == game.first_joint[last]:
-            answers.endings[point, wanted.ending[first]] += reached[first]
-        elif entered:
-            collect_exits(game, chain.exits, first, last, tables.best, tables.strategy, np.int64(0))
-            evaluate(game, chain, first, last, tables.strategy)
-            count_visits(chain.matrix, last - first, reached[first:last])
-            for state in range(first, last):
-                steps += reached[state]
-                if chain.closed[state - first]:
-                    endless += reached[state]
-                    answers.endings[point, wanted.ending[state]] += reached[state]
-                _pass_on(game, tables, first, state)
-    answers.endless[point], answers.steps[point] = endless, np.inf if endless > 0 else steps
-
-
-@helper
-def _pass_on(game: Game, tables: Tables, first: int, state: int) -> None:
-    for joint in range(game.first_joint[state], game.first_joint[state + 1]):
-        taken = tables.reached[state] * joint_chance(game.chosen, tables.strategy, joint, -1)
-        if taken != 0:
-            for outcome in range(game.first_outcome[joint], game.first_outcome[joint + 1]):
-                if game.target[outcome] < first:
-                    tables.reached[game.target[outcome]] += taken * game.chance[outcome]
-
-
-@helper
-def _keep(tables: Tables, wanted: Wanted, answers: Answers, point: int) -> None:
-    for k in range(len(wanted.states)):
-        for player in range(answers.values.shape[2]):
-            answers.values[point, k, player] = tables.values[wanted.states[k], player]
-    for k in range(len(wanted.actions)):
-        answers.strategy[point, k] = tables.strategy[wanted.actions[k]]
-        answers.action_values[point, k] = tables.action_values[wanted.actions[k]]

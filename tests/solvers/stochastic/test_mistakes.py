@@ -7,10 +7,8 @@ import pytest
 
 from examples.duel import Duel
 from examples.goofspiel import Goofspiel
-from examples.pig import Pig
 from gamesweep import InputError, stochastic
 from gamesweep.solvers.errors import TooLargeError
-from gamesweep.solvers.stochastic import compiled
 
 
 def duel(**members):
@@ -104,7 +102,6 @@ def walk(start, step):
         (walk(0, lambda n: n + 1), {"max_states": 1000}, "more than 1,000 states.* is 1000"),
         (walk("", lambda history: history + "step" * 99), {}, r"more than 1,\d+ states"),
         (walk((), lambda history: (history,)), {}, r"more than [\d,]{3,6} states"),
-        (walk(0, lambda n: (n + 1) % 5000), {}, "5,000 states, such as 0, can all reach"),
         (Goofspiel(9, 13), {}, "10,604,499,373 joint actions"),
     ],
 )
@@ -115,10 +112,4 @@ def test_a_game_that_is_too_large_is_refused_with_the_count(game, options, messa
 
 def test_too_many_pure_strategies_are_refused():
     with pytest.raises(TooLargeError, match="find one equilibrium with solve"):
-        stochastic.equilibria(Pig(10))
-
-
-def test_too_many_actions_to_mix_are_refused_and_not_called_unsolved(monkeypatch):
-    monkeypatch.setattr(compiled, "_MOST_UNKNOWNS", 1)
-    with pytest.raises(TooLargeError, match="must mix among more than 1 actions"):
-        stochastic.solve(Goofspiel(2, 3))
+        stochastic.equilibria(Goofspiel(3, 4))

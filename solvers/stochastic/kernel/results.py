@@ -1,0 +1,70 @@
+"""Copy the wanted results of a solved point to the answers, and follow its play from the start."""
+
+import numpy as np
+
+from gamesweep.solvers.jit import helper
+from gamesweep.solvers.stochastic.kernel.arrays import Answers, Chain, Game, Plan, Tables, Wanted
+from gamesweep.solvers.stochastic.kernel.chain import (
+    collect_exits,
+    count_visits,
+    evaluate,
+    joint_chance,
+)
+
+
+@helper
+def follow(
+    plan: Plan,
+    game: Game,
+    chain: Chain,
+    tables: Tables,
+    wanted: Wanted,
+    answers: Answers,
+    point: int,
+) -> None:
+    """Store the chance of each way for the game to end, and its expected number of moves.
+
+    These are plain chances and counts, so the game's discounts are overwritten with 1.
+    """
+    reached, first_state, steps, endless = tables.reached, plan.first_state, 0.0, 0.0
+    for player in range(len(game.discount)):
+        game.discount[player] = 1.0
+    for state in range(len(reached)):
+        reached[state] = 1.0 if state == wanted.states[0] else 0.0
+    for component in range(len(first_state) - 2 if plan.follows else -1, -1, -1):
+        first, last, entered = first_state[component], first_state[component + 1], False
+        for state in range(first, last):
+            entered |= reached[state] > 0
+        if game.first_joint[first] == game.first_joint[last]:
+            answers.endings[point, wanted.ending[first]] += reached[first]
+        elif entered:
+            collect_exits(game, chain.exits, first, last, tables.best, tables.strategy, np.int64(0))
+            evaluate(game, chain, first, last, tables.strategy)
+            count_visits(chain.matrix, last - first, reached[first:last])
+            for state in range(first, last):
+                steps += reached[state]
+                if chain.closed[state - first]:
+                    endless += reached[state]
+                    answers.endings[point, wanted.ending[state]] += reached[state]
+                _pass_on(game, tables, first, state)
+    answers.endless[point], answers.steps[point] = endless, np.inf if endless > 0 else steps
+
+
+@helper
+def _pass_on(game: Game, tables: Tables, first: int, state: int) -> None:
+    for joint in range(game.first_joint[state], game.first_joint[state + 1]):
+        taken = tables.reached[state] * joint_chance(game.chosen, tables.strategy, joint, -1)
+        if taken != 0:
+            for outcome in range(game.first_outcome[joint], game.first_outcome[joint + 1]):
+                if game.target[outcome] < first:
+                    tables.reached[game.target[outcome]] += taken * game.chance[outcome]
+
+
+@helper
+def keep(tables: Tables, wanted: Wanted, answers: Answers, point: int) -> None:
+    for k in range(len(wanted.states)):
+        for player in range(answers.values.shape[2]):
+            answers.values[point, k, player] = tables.values[wanted.states[k], player]
+    for k in range(len(wanted.actions)):
+        answers.strategy[point, k] = tables.strategy[wanted.actions[k]]
+        answers.action_values[point, k] = tables.action_values[wanted.actions[k]]

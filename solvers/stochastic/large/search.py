@@ -1,0 +1,132 @@
+"""The order in which the methods are tried on a loop. Counts of work decide it, never a clock."""
+
+import functools
+import itertools
+from collections.abc import Generator, Iterator
+
+import numpy as np
+
+from gamesweep.solvers.stochastic.large import opposed, path
+from gamesweep.solvers.stochastic.large.loop import Loop
+from gamesweep.solvers.stochastic.large.newton import Newton
+from gamesweep.solvers.stochastic.large.replies import Verdict, settle
+from gamesweep.solvers.stochastic.large.stages import Stages, deviation
+
+Candidate = tuple[np.ndarray | None, bool]
+"""A strategy that may be an equilibrium, and whether it mixes only among tied actions."""
+
+_FEW_ACTIONS = 100
+_FIRST_DAMPING, _LATER_DAMPINGS = 0.3, (0.5, 0.7, 0.3, 0.85)
+_PATIENCE = 5
+"""Without damping, the stage iteration is given up after so many rounds that come no closer."""
+_FEW_CHANGES = 8
+_STEPS_IN_A_TURN = 60
+_PATHS, _PATHS_WITHOUT_DISCOUNT = 12, 2
+_STEPS, _STEPS_PER_ACTION = 200, 30
+_FIRST_PRECISION, _LONGEST_STEP = 10.0, 1.0
+_FAITHFUL_PRECISION, _FAITHFUL_STEP = 1e6, 0.2
+
+
+class Search:
+    """Proposes strategies for a loop, the most preferred and the cheapest first.
+
+    A `faithful` search proposes only the end of the logit path.
+    """
+
+    def __init__(self, loop: Loop, signals: np.ndarray, faithful: bool) -> None:
+        self._loop, self._signals, self._faithful = loop, signals, faithful
+        self._polished: set[int] = set()
+        self.rivals = opposed.rivals(loop)
+
+    def candidates(
+        self, guess: np.ndarray | None, tries_pure: bool, briefly: bool
+    ) -> Iterator[Candidate]:
+        loop = self._loop
+        if self._faithful:
+            yield from self._faithful_paths(guess)
+            return
+        if guess is not None and not briefly:
+            yield self._newton.polish(guess), False
+        if tries_pure and (loop.has_turns or len(loop.slot) - loop.counts.size <= _FEW_ACTIONS):
+            if guess is not None:
+                yield settle(loop, guess, by_tie_rule=False), False
+            # The last attempt drops the tie rule, by which an indifferent player unsettles others.
+            for sign, by_tie_rule in [(-1, True), (1, True), (-1, False)] * (guess is None):
+                yield settle(loop, loop.first_best(sign * loop.preference), by_tie_rule), True
+        if self.rivals and not briefly:
+            yield from ((strategy, False) for strategy in opposed.iterate(loop, *self.rivals))
+        closest = yield from self._by_stages(guess, _FIRST_DAMPING)
+        if briefly:
+            return
+        # The stage iteration is quick but may circle, and a path is sure but may turn very often.
+        steps = self._paths()
+        for damping in itertools.cycle(_LATER_DAMPINGS):
+            closest = yield from self._by_stages(closest, damping)
+            nearby = self._along(closest + 0.003, _LONGEST_STEP, _FIRST_PRECISION)
+            yield from itertools.islice(nearby, _STEPS_IN_A_TURN // 2)
+            for _ in range(_STEPS_IN_A_TURN):
+                if (candidate := next(steps, None)) is None:
+                    return
+                yield candidate
+
+    def deviation(self, found: Verdict, state: int) -> np.ndarray:
+        """Return a guess that may lead to another equilibrium than the one found."""
+        loop = self._loop
+        if loop.has_turns:
+            return loop.first_best(loop.preference)
+        return deviation(loop, found.strategy, found.values[:, : loop.players], state)
+
+    @functools.cached_property
+    def _newton(self) -> Newton:
+        return Newton(self._loop, shared_unit=self._faithful)
+
+    @functools.cached_property
+    def _stages(self) -> Stages:
+        return Stages(self._loop, self._signals)
+
+    def _by_stages(
+        self, guess: np.ndarray | None, damping: float
+    ) -> Generator[Candidate, None, np.ndarray]:
+        """Iterate on the stage games while they come closer. Return the closest strategy."""
+        fewest, closest, waited = np.inf, self._loop.even(), 0
+        for strategy, changes in self._stages.iterate(guess, damping):
+            waited += 1
+            if changes < fewest:
+                fewest, closest, waited = changes, strategy, 0
+            support = hash((strategy > 0).tobytes())
+            if changes <= min(_FEW_CHANGES, len(strategy) / 50) and support not in self._polished:
+                self._polished.add(support)
+                yield self._newton.polish(strategy), False
+            if waited * (1 - damping) >= _PATIENCE:
+                break
+        return closest
+
+    def _paths(self) -> Iterator[Candidate]:
+        """Follow paths from uneven priors, which avoid forks, with ever shorter steps."""
+        loop, random = self._loop, np.random.RandomState(0)
+        for attempt in range(_PATHS if loop.discount.max() < 1 else _PATHS_WITHOUT_DISCOUNT):
+            prior = 1 + (5 if attempt else 0.1) * random.random_sample(len(loop.slot))
+            yield from self._along(prior, _LONGEST_STEP / (1 + attempt / 2), _FIRST_PRECISION)
+
+    def _faithful_paths(self, guess: np.ndarray | None) -> Iterator[Candidate]:
+        """Follow the path to its end. If it is lost at a fork, start again a little unevenly."""
+        prior = self._loop.even() if guess is None else guess + 0.01
+        noise = np.random.RandomState(0).random_sample(len(prior))
+        for uneven in 0, 1e-6, 1e-4, 1e-2:
+            yield from self._along(
+                prior * (1 + uneven * noise), _FAITHFUL_STEP, _FAITHFUL_PRECISION
+            )
+
+    def _along(self, prior: np.ndarray, longest: float, next_try: float) -> Iterator[Candidate]:
+        """Yield once for each step of a path, and polish each time that the precision doubles."""
+        loop, steps = self._loop, round((_STEPS + _STEPS_PER_ACTION * len(prior)) / longest)
+        for strategy, precision in path.follow(
+            self._newton, loop.normalized(prior), steps, longest
+        ):
+            polished = None
+            if precision >= next_try:
+                next_try = 2 * precision
+                # The chance of a worse action falls faster than the precision grows.
+                likely = strategy * precision >= loop.in_slot(np.maximum, strategy)
+                polished = self._newton.polish(loop.normalized(strategy * likely))
+            yield polished, False
