@@ -21,13 +21,13 @@ nav:
       - Your first sweep: tutorial.md
       - Sweep your own function: functions.md
       - Solve your own game: stochastic.md
+      - From rules to a phase diagram: phase-diagram.md
   - How-to guides:
       - Work in Python and notebooks: python.md
       - Query the tables: cookbook.md
       - Find thresholds and reasons: thresholds.md
-      - Draw maps: plots.md
+      - Draw plots and reports: plots.md
       - Refine a grid along its borders: refinement.md
-      - Make a report: report.md
       - Manage long runs: running.md
       - Use a cluster or S3: cluster.md
       - Play a solved bidding game: kept-games.md

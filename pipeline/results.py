@@ -127,10 +127,15 @@ class Results(Reader):
             list, which gives a line for each.
         where : str, optional
             A SQL condition that selects the rows.
+        sql : str, optional
+            A query whose answer is drawn, in place of a table.
         panels, by : str or list of str, optional
             Expressions that get a panel, or a line, for each of their values.
-        aggregate : {"mean", "min", "max", "sum"}, optional
+        aggregate : {"mean", "median", "min", "max", "sum"}, optional
             How to combine rows that fall into one cell. Without it, such rows must agree.
+        interval : {"ci", "sd"} or pair of numbers, optional
+            A band around each line: the 95% confidence interval, the standard deviation, or two
+            quantiles.
         to, regions : str or path, optional
             Files to write: the figure as .png, .svg or .pdf, and the regions of a map of
             categories as .csv or .parquet.

@@ -45,24 +45,7 @@ class Atlas:
 def inline(results: Reader, *, height: int = 900) -> Atlas:
     """Return the report's interactive page for a notebook to display. No file is written.
 
-    Parameters
-    ----------
-    results : Results
-        One run of a built-in game.
-    height : int
-        The height of the page's frame, in pixels.
-
-    Returns
-    -------
-    Atlas
-        An object that Jupyter displays as HTML.
-
-    Examples
-    --------
-    >>> import gamesweep
-    >>> results = gamesweep.run({"bidding": {"cards": 2}}, "outputs/two", progress=False)
-    >>> gamesweep.report.inline(results, height=600).height
-    600
+    `height` is that of the page's frame, in pixels.
     """
     source = _source(results)
     text = page.render(source, draw_sections(source), with_files=False)
@@ -77,19 +60,8 @@ def write(
 ) -> str:
     """Write a run's report: the page `index.html`, and each figure as PNG and SVG.
 
-    Parameters
-    ----------
-    results : Results
-        One run of a built-in game.
-    to : str or path, optional
-        A folder or an `s3://` URL. The default is `report` in the run's folder.
-    progress : callable, optional
-        Called with the name of each figure before it is drawn.
-
-    Returns
-    -------
-    str
-        The path or URL of the page.
+    `to` is a folder or an `s3://` URL, by default `report` in the run's folder. `progress` is
+    called with the name of each figure before it is drawn. Return the page's path or URL.
 
     Examples
     --------
@@ -105,7 +77,6 @@ def write(
         f"{plate.entry.name}.{kind}": getattr(plate.picture.images, kind)
         for section in sections
         for plate in section.plates
-        if plate.picture
         for kind in KINDS
     }
     files[PAGE] = page.render(source, sections).encode()
@@ -127,11 +98,6 @@ def _source(results: Reader) -> Source:
             "itself, or draw them together with results.plot."
         )
     if not any(chapter.table in source.tables for chapter in CHAPTERS):
-        if source.tables and all(results.describe(table).open for table in source.tables):
-            raise InputError(
-                f"The report knows only the built-in games, and {results.out} holds the sweep of "
-                "a function. Draw that with `gamesweep plot`."
-            )
         raise InputError(
             f"{results.out} has no finished rows yet. Let `gamesweep run` finish some first."
         )

@@ -48,6 +48,10 @@ class Bins:
         """The width of one bin. On a log scale, it is the log of the ratio of the bin's edges."""
         return float(f"{(self._scaled(self.high) - self._scaled(self.low)) / self.count:.12g}")
 
+    @property
+    def edges(self) -> np.ndarray:
+        return (np.geomspace if self.log else np.linspace)(self.low, self.high, self.count + 1)
+
     def number(self, value: np.ndarray | float) -> np.ndarray:
         """Return the number, from 1, of the bin that holds each value."""
         place = np.round((self._scaled(value) - self._scaled(self.low)) / self.width, _DIGITS)
@@ -55,8 +59,7 @@ class Bins:
 
     def spans(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the lower and the upper edge of the bin that holds each value."""
-        edges = (np.geomspace if self.log else np.linspace)(self.low, self.high, self.count + 1)
-        numbers = self.number(values)
+        edges, numbers = self.edges, self.number(values)
         return edges[numbers - 1], edges[numbers]
 
     def middle_sql(self, value: str) -> str:

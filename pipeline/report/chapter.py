@@ -1,10 +1,11 @@
 """The interface through which each game adds a chapter to the report."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from gamesweep.pipeline.report.chart import Chart
+from gamesweep.pipeline.report.explorer import Space
 from gamesweep.pipeline.report.source import Source
 
 
@@ -16,12 +17,10 @@ class Entry:
     """The name of the figure's files, and of its anchor on the page."""
     chart: Callable[..., Chart]
     """Builds the chart from a `Source`, with the figure's options as keywords."""
-    explorer: Callable[[Source], dict[str, Any]] | None = None
-    """Returns the data for an interactive view, whose code is in `assets/<name>/`: `view.html`, and
-    `main.js` with a function `start(data)`.
+    view: Callable[[Source], dict[str, Any]] | None = None
+    """Returns the data for an interactive view that is no map. Its code is in `assets/<name>/`:
+    `view.html`, and `main.js` with a function `start(data)`.
     """
-    plotly: bool = False
-    """Whether the figure's interactive view needs Plotly, which adds 5 MB to the HTML page."""
     options: Sequence[str] = ()
     """The columns, such as `firing`, of which the figure shows only one value at a time.
 
@@ -39,10 +38,14 @@ class Chapter:
     table: str
     """The report includes the chapter only if the run has this table."""
     headlines: Callable[[Source], list[str]]
-    tallies: Callable[[Source], Mapping[str, str]]
+    tallies: Callable[[Source], Mapping[str, str]] = lambda source: {}
     """Returns the SQL behind the counts in the chapter's summary, keyed by the table it reads."""
-    entries: Sequence[Entry]
-    precision: str
+    space: Callable[[Source], Space] | None = None
+    """Describes what the chapter's explorer shows."""
+    entries: Sequence[Entry] = ()
+    terms: Mapping[str, str] = field(default_factory=dict)
+    """The meaning of each word of the chapter that a reader cannot be expected to know."""
+    precision: str = ""
     """A sentence on the precision of the game's numbers."""
     bounds: str = ""
     """SQL for the chapter's small table of error bounds. Its column names become the headings."""

@@ -23,6 +23,7 @@ from matplotlib.figure import Figure, FigureBase
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
+from gamesweep.pipeline.report import fonts
 from gamesweep.pipeline.report.palette import FAINT_INK, INK, Scale
 from gamesweep.pipeline.units import count
 from gamesweep.solvers.errors import InputError
@@ -31,7 +32,6 @@ MARGIN = 0.15
 _EQUALS = "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"
 _UNPRINTABLE = re.compile(r"[\x00-\t\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 STYLE: dict[Any, Any] = {
-    "font.family": "DejaVu Sans",
     "font.size": 9,
     "text.color": INK,
     "axes.titlesize": 8.5,
@@ -126,6 +126,7 @@ def draw(chart: Chart, narrow: bool = False) -> Figure:
         height += _write(body.suptitle, chart.subtitle, width, 9.5, color=FAINT_INK)
         height += _write(figure.supxlabel, " ".join(chart.notes), width, 8, color=FAINT_INK)
         figure.set_size_inches(width, height)
+        fonts.cover(figure)
         return figure
 
 
@@ -147,6 +148,7 @@ def draw_into(chart: Chart, ax: Axes | Sequence[Axes], title: str | None) -> Fig
         words = textwrap.fill(" ".join(chart.notes), int(17 * first.bbox.width / first.figure.dpi))
         below = {"xycoords": ("axes fraction", first.xaxis.label), "textcoords": "offset points"}
         first.annotate(verbatim(words), (0, 0), (0, -4), va="top", size=7, c=FAINT_INK, **below)
+    fonts.cover(panels[0].figure.figure)
     return panels[0].figure.figure
 
 
@@ -176,6 +178,7 @@ def verbatim(words: str) -> str:
 def _write(put: Callable[..., Any], words: str, width: float, size: float, **style: Any) -> float:
     """Write text wrapped to the figure's width, and return its height in inches."""
     letter = size / 72 * (0.64 if style.get("weight") else 0.54)
+    letter *= fonts.width(words) / len(words) if words else 1
     unbroken = words.replace(" = ", _EQUALS)
     if lines := textwrap.wrap(unbroken, int((width - 2 * MARGIN) / letter)):
         wrapped = "\n".join(lines).replace(_EQUALS, " = ")
@@ -220,7 +223,7 @@ def _add_legend(body: FigureBase, handles: Sequence[Artist], width: float) -> fl
     if not handles:
         return 0
     labels = _labels(handles)
-    widest = 0.55 + 0.068 * max(map(len, labels))
+    widest = 0.55 + 0.068 * max(map(fonts.width, labels))
     rows = math.ceil(len(handles) / max(1, int(width / widest)))
     columns = math.ceil(len(handles) / rows)
     body.legend(

@@ -1,5 +1,6 @@
 """Lay data points out as the rectangular cells of a heat map."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +35,20 @@ class Grid:
     def spread(self, values: np.ndarray, blank: float) -> np.ndarray:
         """Return a 2D array with the value of the point in each cell, or `blank` if it has none."""
         return np.concatenate([values, np.full_like(values[:1], blank)])[self.points]
+
+
+def is_grid(values: Sequence[np.ndarray], points: int, has_cells: Sequence[bool]) -> bool:
+    """Return whether a map's points are drawn as cells, and not as dots.
+
+    `values` holds the distinct coordinates on each axis. An axis of text or of bins `has_cells`
+    whatever its values. Half a grid is enough, such as the triangle in which x is above y.
+    """
+    loose = [held for held, fixed in zip(values, has_cells, strict=True) if not fixed]
+    if not loose:
+        return True
+    if min(map(len, loose)) < 2 or points < 1.5 * max(map(len, loose)) * (len(loose) - 1):
+        return False
+    return points >= 0.45 * len(values[0]) * len(values[1]) or all(map(is_regular, loose))
 
 
 def is_regular(values: np.ndarray) -> bool:

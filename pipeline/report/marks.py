@@ -1,5 +1,7 @@
 """Draw values on a pair of axes, as cells, dots or a line."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -10,41 +12,53 @@ from gamesweep.pipeline.report.grid import GAP, Grid, Spans, is_regular
 from gamesweep.pipeline.report.palette import INK
 
 
-def cells(axes: Axes, across: Spans, up: Spans, colours: np.ndarray) -> None:
-    """Draw each data point as a coloured rectangle, given its edges along both axes."""
-    bitmap(axes, Grid.of_spans(across, up), colours)
-
-
 def bitmap(axes: Axes, grid: Grid, colours: np.ndarray) -> None:
     """Draw a heat map, given the colour of each point. SVG and PDF files hold it as a bitmap."""
     axes.pcolormesh(grid.xs, grid.ys, grid.spread(colours, 0), rasterized=True)
 
 
-def dots(axes: Axes, x: np.ndarray, y: np.ndarray, colours: np.ndarray, share: float) -> None:
-    """Draw a dot for each point. `share` is a dot's width, as a share of the axes' width."""
+def dots(axes: Axes, x: np.ndarray, y: np.ndarray, colours: np.ndarray) -> None:
+    """Draw a dot for each point, as large as the room between the points allows."""
     drawn = axes.scatter(x, y, c=colours, edgecolors=INK)
     drawn.set(rasterized=len(x) > 500, clip_on=False, in_layout=False)
+    crowd = min(1.3 * np.sqrt(len(x)), max(len(np.unique(x)), len(np.unique(y))))
 
     def resize(width: float) -> None:
-        size = min(share * width, 14)
+        on_page = axes.transData.transform(drawn.get_offsets())
+        covered = np.ptp(on_page, axis=0).max() / axes.bbox.width if len(x) > 1 else 1
+        size = min(np.clip(0.9 * covered / max(crowd, 1), 0.012, 0.07) * width, 14)
         drawn.set(sizes=[size**2], linewidth=0.3 if size > 6 else 0)
 
     axes.add_artist(Fit(resize))
 
 
-def dot_width(crowd: float) -> float:
-    """Return a dot's width as a share of the plot's width, so that `crowd` dots fit in a row."""
-    return float(np.clip(0.9 / crowd, 0.012, 0.07))
-
-
-def line(axes: Axes, x: np.ndarray, y: np.ndarray, colour: ColorType, joined: np.ndarray) -> None:
+def line(
+    axes: Axes, x: np.ndarray, y: np.ndarray, colour: ColorType, joined: np.ndarray, mark: str = "o"
+) -> None:
     """Draw points that are sorted by x, and join each to the next where `joined` is true."""
+    x, y = _broken(joined, x, y)
+    marked = np.isfinite(y) & ((len(joined) < 60) | _is_alone(y))
+    style: dict[str, Any] = {"ms": 3.5 if marked.sum() < 200 else 1.5, "lw": 1.3, "color": colour}
+    axes.plot(x, y, f"{mark}-", markevery=marked, rasterized=len(x) > 5000, **style)
+
+
+def band(axes: Axes, x: np.ndarray, ends: Spans, colour: ColorType, joined: np.ndarray) -> None:
+    """Shade the band around a line, and draw an error bar at a point that is joined to no other."""
+    x, low, high = _broken(joined, x, *ends)
+    axes.fill_between(x, low, high, color=colour, alpha=0.2, lw=0)
+    alone = np.isfinite(low) & _is_alone(low)
+    axes.vlines(x[alone], low[alone], high[alone], color=colour, lw=1.3)
+
+
+def _broken(joined: np.ndarray, *columns: np.ndarray) -> list[np.ndarray]:
+    """Insert NaN, at which Matplotlib breaks a line, between points that are not joined."""
     breaks = np.flatnonzero(~joined) + 1
-    x, y = (np.insert(values.astype(float), breaks, np.nan) for values in (x, y))
+    return [np.insert(values.astype(float), breaks, np.nan) for values in columns]
+
+
+def _is_alone(y: np.ndarray) -> np.ndarray:
     known = np.pad(np.isfinite(y), 1)
-    marked = np.isfinite(y) & ((len(joined) < 60) | ~(known[:-2] | known[2:]))
-    size = 3.5 if marked.sum() < 200 else 1.5
-    axes.plot(x, y, "o-", ms=size, lw=1.3, color=colour, markevery=marked, rasterized=len(x) > 5000)
+    return ~(known[:-2] | known[2:])
 
 
 def neighbours(x: np.ndarray, log: bool = False) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Render the report as one HTML file that holds its own scripts, styles, pictures and data."""
 
 import base64
-import json
 import os
 import shlex
 from collections.abc import Mapping, Sequence
@@ -9,11 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import numpy as np
 import tomli_w
-from plotly.offline import get_plotlyjs
 
-from gamesweep.pipeline.report.packing import compress
+from gamesweep.pipeline.report.packing import pack
 from gamesweep.pipeline.report.sections import Section
 from gamesweep.pipeline.report.source import Source
 
@@ -31,9 +28,12 @@ def render(source: Source, sections: Sequence[Section], with_files: bool = True)
     )
     templates.filters["python"] = repr
     results = source.results
-    explorers = [plate for section in sections for plate in section.plates if plate.data]
-    data = {plate.entry.name: plate.data for plate in explorers}
-    needs_plotly = any(plate.entry.plotly for plate in explorers)
+    views: dict[str, dict[str, Any]] = {}
+    for section in sections:
+        if section.explorer:
+            views[section.explorer.name] = {"code": "explorer", "data": section.explorer.data}
+        for plate in (plate for plate in section.plates if plate.data):
+            views[plate.entry.name] = {"code": plate.entry.name, "data": plate.data}
     text = templates.get_template("page.html").render(
         results=results,
         sections=sections,
@@ -42,9 +42,8 @@ def render(source: Source, sections: Sequence[Section], with_files: bool = True)
         folder_name=folder_name(results.out),
         config=config_text(results.record.config),
         records=source.records,
-        modules=_modules(["page", *data]),
-        data=pack(data),
-        plotly=compress(get_plotlyjs().encode()) if needs_plotly else "",
+        modules=_modules(["page", *(view["code"] for view in views.values())]),
+        data=pack(views),
     )
     return text.encode(errors="replace").decode()
 
@@ -67,12 +66,6 @@ def shell_word(path: str) -> str:
     return "$'" + "".join(f"\\{byte:03o}" for byte in os.fsencode(path)) + "'"
 
 
-def pack(data: Mapping[str, Any]) -> str:
-    """Return the data of the report's interactive views as compressed JSON."""
-    text = json.dumps(data, default=_plain, separators=(",", ":"), allow_nan=False)
-    return compress(text.encode())
-
-
 def config_text(config: Mapping[str, Any]) -> str:
     """Return the config as TOML, with a file's name in place of its absolute path."""
     return tomli_w.dumps(_for_the_page(config))
@@ -85,7 +78,7 @@ def _for_the_page(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: _for_the_page(item) for key, item in value.items() if item is not None}
     if isinstance(value, list):
-        return ["" if item is None else _for_the_page(item) for item in value]
+        return ["None" if item is None else _for_the_page(item) for item in value]
     return value
 
 
@@ -97,12 +90,3 @@ def _modules(folders: Sequence[str]) -> dict[str, str]:
         for folder in folders
         for file in sorted((_ASSETS / folder).glob("[!.]*.js"))
     }
-
-
-def _plain(array: np.ndarray | np.generic) -> Any:
-    """Convert an array for JSON. Its floats keep eight digits, and NaN becomes null."""
-    if isinstance(array, np.ndarray) and array.dtype.kind == "f":
-        places = 7 - np.floor(np.log10(np.abs(array).clip(1e-300)))
-        scale = 10 ** places.clip(0)
-        return np.where(np.isnan(array), np.array(None), np.round(array * scale) / scale).tolist()
-    return array.tolist()

@@ -1,6 +1,8 @@
 """The report's colours. They contrast blue with orange and light with dark, never red-green."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -51,9 +53,23 @@ class Scale:
             places = np.where(values < 0, np.minimum(places, 0.499), places)
         return self.colours(places)
 
-    def stops(self, count: int = 256) -> list[tuple[float, str]]:
-        """Return the colour scale as (position, hex colour) pairs for the report's JavaScript."""
-        return [(at, to_hex(self.colours(at))) for at in np.linspace(0, 1, count).tolist()]
+
+@dataclass(frozen=True)
+class Colouring:
+    """A game's own colours for one of its results, which its figures and its explorer share."""
+
+    classes: Mapping[Any, tuple[str, str]] = field(default_factory=dict)
+    """The colour and legend label of each category. On a scale, the keys may be 0 and None."""
+    scale: Colormap | None = None
+    limits: tuple[float, float] | None = None
+    """The ends of the scale. By default it is symmetric about zero, and covers the values."""
+    ends: str = ""
+    """What the two ends of the scale mean."""
+
+
+def stops(colours: Colormap, count: int = 256) -> list[str]:
+    """Return evenly spaced colours of a colour map, for the page's scripts."""
+    return [to_hex(colour) for colour in colours(np.linspace(0, 1, count))]
 
 
 def about_zero(label: str, values: np.ndarray, colours: Colormap = SIGNED) -> Scale:

@@ -10,6 +10,7 @@ from gamesweep.pipeline.report import images
 from gamesweep.pipeline.report.chapter import Chapter, Entry
 from gamesweep.pipeline.report.chart import Chart
 from gamesweep.pipeline.report.contents import CHAPTERS
+from gamesweep.pipeline.report.explorer import Explorer, build
 from gamesweep.pipeline.report.source import NothingToDraw, Source, spread
 
 _OTHER_VALUES = 4
@@ -27,10 +28,10 @@ class Picture:
 
 @dataclass(frozen=True)
 class Plate:
-    """One finished figure of the report: a picture, the data for an interactive view, or both."""
+    """One finished figure of the report: a picture, and the data for any interactive view."""
 
     entry: Entry
-    picture: Picture | None
+    picture: Picture
     data: Mapping[str, Any] | None
 
 
@@ -39,6 +40,7 @@ class Section:
     chapter: Chapter
     headlines: Sequence[str]
     tallies: Mapping[str, str]
+    explorer: Explorer | None
     plates: Sequence[Plate]
     left_out: Mapping[str, str]
     """For each figure that the run has no data for, a sentence that says what is missing."""
@@ -56,25 +58,26 @@ def _section(source: Source, chapter: Chapter, progress: Callable[[str], None]) 
     source.asked.clear()
     headlines = chapter.headlines(source)
     plates, left_out, reads = [], {}, {"headlines": _tables(source.asked)}
+    explored = None
+    if chapter.space:
+        progress(name := f"{chapter.table.removesuffix('_points')}-explorer")
+        explored = build(source, name, chapter.space(source))
+        reads["explorer"] = _tables([explored.data["sql"]])
     for entry in chapter.entries:
-        picture = data = None
         try:
             chart = entry.chart(source)
         except NothingToDraw as reason:
             left_out[entry.name] = str(reason)
-        else:
-            progress(entry.name)
-            others = list(_others(source, chapter, entry, chart))
-            picture = Picture(chart, images.render(chart), len(source.rows(chart.sql)), others)
+            continue
+        progress(entry.name)
+        others = list(_others(source, chapter, entry, chart))
+        (rows,) = source.rows(f"SELECT count(*) AS rows FROM (\n{chart.sql}\n)")["rows"]
         source.asked.clear()
-        if entry.explorer:
-            with contextlib.suppress(NothingToDraw):
-                data = entry.explorer(source)
-        if picture or data:
-            plates.append(Plate(entry, picture, data))
-            reads[entry.name] = _tables([*source.asked, picture.chart.sql if picture else ""])
+        data = entry.view(source) if entry.view else None
+        plates.append(Plate(entry, Picture(chart, images.render(chart), int(rows), others), data))
+        reads[entry.name] = _tables([*source.asked, chart.sql])
     reads["error bounds"] = _tables([chapter.bounds])
-    return Section(chapter, headlines, chapter.tallies(source), plates, left_out, reads)
+    return Section(chapter, headlines, chapter.tallies(source), explored, plates, left_out, reads)
 
 
 def _others(
@@ -86,7 +89,10 @@ def _others(
     """
     for option in entry.options:
         held = source.rows(f"SELECT DISTINCT {option} FROM {chapter.table}").distinct(option)
-        for value in spread(held, _OTHER_VALUES) if len(held) > 1 else []:
+        if len(held) < 2:
+            continue
+        drawn = source.rows(shown.sql).columns.get(option, ())
+        for value in spread([value for value in held if value not in drawn], _OTHER_VALUES):
             with contextlib.suppress(NothingToDraw):
                 if entry.chart(source, **{option: value}).sql != shown.sql:
                     yield option, value

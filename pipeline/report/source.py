@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _LONGEST_LABELS = 200
+_MOST_HELD_ROWS = 2_000_000
 
 
 class NothingToDraw(InputError):
@@ -53,6 +54,17 @@ class Rows:
     def distinct(self, name: str) -> list[Any]:
         return sorted(set(self[name].tolist()))
 
+    def telling_apart(self, group: str, names: Sequence[str]) -> list[str]:
+        """Return each of these columns that splits the groups further than those before it do."""
+        groups, found = np.unique(self[group], return_inverse=True)[1], []
+        for name in names:
+            pairs = groups * len(self) + np.unique(self[name], return_inverse=True)[1]
+            finer = np.unique(pairs, return_inverse=True)[1]
+            if finer.max(initial=0) > groups.max(initial=0):
+                groups = finer
+                found.append(name)
+        return found
+
 
 class Source:
     """A run's tables, with a cache of query results, since several figures run the same query."""
@@ -67,6 +79,7 @@ class Source:
         self.asked: list[str] = []
         """Every query so far, including repeated ones."""
         self._answers: dict[str, pa.Table] = {}
+        self._held: dict[str, str] = {}
         self._datasets: dict[str, ds.Dataset] = {}
 
     @cached_property
@@ -82,8 +95,31 @@ class Source:
         answer = self._answer(sql)
         return Rows({name: answer[name].to_numpy() for name in answer.column_names})
 
-    def narrowed(self, tables: Sequence[str], keys: Mapping[str, str | int]) -> Source:
-        """Return a source in which these tables hold only the partition with these keys.
+    def table(self, sql: str) -> pa.Table:
+        """Return a query's answer without keeping it, as befits a large one that is used once."""
+        self.asked.append(sql)
+        quick = reduce(lambda text, held: text.replace(*held), self._held.items(), sql)
+        with run_query(self.results, self.connection, quick) as answer:
+            return answer.to_arrow_table()
+
+    def subquery(self, query: str) -> str:
+        """Return a query in brackets, to follow FROM.
+
+        Unless its answer is very large, it is run only once, however many queries contain it.
+        """
+        enclosed = f"(\n{query}\n)"
+        if enclosed not in self._held:
+            name, first = f"_held{len(self._held)}", f"FROM {enclosed} LIMIT {_MOST_HELD_ROWS}"
+            with run_query(self.results, self.connection, first) as answer:
+                answer.to_table(name)
+            if self.records(f"SELECT count(*) AS rows FROM {name}")[0]["rows"] == _MOST_HELD_ROWS:
+                self.connection.execute(f"DROP TABLE {name}")
+                name = enclosed
+            self._held[enclosed] = name
+        return enclosed
+
+    def narrowed(self, keys: Mapping[str, str | int]) -> Source:
+        """Return a source in which each table with these keys holds only that one partition.
 
         DuckDB plans a query over every partition of a table before it drops any. So asking each
         of many partitions a question through the whole table would take quadratic time.
@@ -93,7 +129,9 @@ class Source:
         narrow = Source(self.results)
         narrow.asked, narrow.connection = self.asked, self.connection.cursor()
         wanted = reduce(operator.and_, (ds.field(key) == value for key, value in keys.items()))
-        for table in tables:
+        for table in self.tables:
+            if not keys.keys() <= set(self.results.describe(table).keys.names):
+                continue
             if table not in self._datasets:
                 self._datasets[table] = self.results.dataset(table)
             narrow.connection.register(table, self._datasets[table].filter(wanted))
@@ -106,8 +144,7 @@ class Source:
     def _answer(self, sql: str) -> pa.Table:
         self.asked.append(sql)
         if sql not in self._answers:
-            with run_query(self.results, self.connection, sql) as answer:
-                self._answers[sql] = answer.to_arrow_table()
+            self._answers[sql] = self.table(sql)
         return self._answers[sql]
 
 
@@ -123,15 +160,21 @@ def literal(value: str | float) -> str:
     if isinstance(value, str):
         return string(value)
     text = str(value)
+    if text in ("nan", "inf", "-inf"):
+        return f"'{text}'::DOUBLE"
     # DuckDB reads 0.6666666666666666 as a DECIMAL, which it may turn into a neighbouring double.
     return f"{text}e0" if isinstance(value, float) and len(text) > 12 and "e" not in text else text
 
 
-def one_of(expression: str, values: Iterable[str | float]) -> str:
-    texts = [literal(value) for value in values]
-    if len(texts) == 1:
-        return f"{expression} = {texts[0]}"
-    return f"{expression} IN ({', '.join(texts)})"
+def one_of(expression: str, values: Iterable[str | float | None]) -> str:
+    values = list(values)
+    texts = [literal(value) for value in values if value is not None]
+    test = (
+        f"{expression} = {texts[0]}" if len(texts) == 1 else f"{expression} IN ({', '.join(texts)})"
+    )
+    if None not in values:
+        return test
+    return f"({test} OR {expression} IS NULL)" if texts else f"{expression} IS NULL"
 
 
 def equal(**wanted: str | float) -> str:

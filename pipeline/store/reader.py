@@ -302,6 +302,11 @@ class Reader:
         return " union all by name ".join(selects)
 
 
+def records_of(reader: Reader) -> list[Record]:
+    """Return the record of each run that is open."""
+    return [snapshot.record for snapshot in reader._snapshots.values()]
+
+
 def refuse_inside(reader: Reader, place: Folder | Path) -> None:
     """Raise `InputError` if an output file would lie in the tables or the `_run` of any run."""
     refuse_inside_runs(place, reader._games, *reader.runs.values())

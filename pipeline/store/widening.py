@@ -98,13 +98,14 @@ def as_written(table: Table, rows: pa.Table) -> Table:
 
 def describe_point(rows: pa.Table, row: int) -> str:
     """Return the parameters of one row as text, such as `a=0.2, kind='duel'`."""
-    names = [name for name in _parameters(rows) if name != POINT_NUMBER_COLUMN]
+    names = [name for name in parameters(rows.schema) if name != POINT_NUMBER_COLUMN]
     return ", ".join(f"{name}={rows[name][row].as_py()!r}" for name in names)
 
 
-def _parameters(rows: pa.Table) -> list[str]:
+def parameters(schema: pa.Schema) -> list[str]:
+    """Return the columns of a function's table that the function did not return or raise."""
     others = (_RETURNED, ERROR.metadata[b"description"])
-    return [f.name for f in rows.schema if (f.metadata or {}).get(b"description") not in others]
+    return [f.name for f in schema if (f.metadata or {}).get(b"description") not in others]
 
 
 def wider_type(first: pa.DataType, second: pa.DataType, floats: bool) -> pa.DataType | None:
@@ -125,7 +126,7 @@ def _explain(tables: Sequence[pa.Table], name: str) -> ResultError:
     for table in tables:
         for field in (field for field in table.schema if field.name.lower() == name.lower()):
             row = table.slice(_example_row(table, field), 1)
-            row = row.select([*_parameters(row), field.name])
+            row = row.select([*parameters(row.schema), field.name])
             for earlier in examples.values():
                 try:
                     widen([earlier.schema, row.schema])

@@ -10,7 +10,7 @@ def sweeps(page):
     return any(
         call in example.code
         for example in examples(page)
-        for call in ("gamesweep run", "gamesweep.run(")
+        for call in ("gamesweep run", "gamesweep.run(", "refine=")
     )
 
 

@@ -1,8 +1,8 @@
-"""`gamesweep air`: map where a player of a shootout should shoot into the air."""
+"""`gamesweep air`: map where the air is best for a seat of a shootout."""
 
 import sys
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -43,13 +43,17 @@ def air(
     panels: Annotated[
         Texts, Option(metavar="NAME", help="A panel for each value of this rule or accuracy.")
     ] = None,
+    one_equilibrium: Annotated[
+        bool,
+        Option("--one-equilibrium", help="Show how the seat opens in the reported equilibrium."),
+    ] = False,
     xlim: XLimits = None,
     ylim: YLimits = None,
     regions: Regions = None,
     caption: Caption = True,
     verbose: Verbose = False,
 ) -> None:
-    """Map where a seat of a shootout should shoot into the air, fire, or mix the two.
+    """Map where the air is best for a seat of a shootout: always, never, or in some equilibria.
 
     Options that you leave out are chosen for you, and named in the figure: the rules nearest to the
     defaults, and the slice with the most points. For example: gamesweep air OUT --seat 2 --at
@@ -60,9 +64,15 @@ def air(
     from gamesweep.pipeline.report.plot import publish
     from gamesweep.pipeline.report.shootout.air import air_map
 
-    asked = partial(
-        air_map, seat=seat, x=x, y=y, panels=panels or (), at=_read(at or []), xlim=xlim, ylim=ylim
-    )
+    options: dict[str, Any] = {
+        "seat": seat,
+        "x": x,
+        "y": y,
+        "panels": panels or (),
+        "xlim": xlim,
+        "ylim": ylim,
+    }
+    asked = partial(air_map, at=_read(at or []), one_equilibrium=one_equilibrium, **options)
     try:
         _, chart = publish(results, asked, to=to, caption=caption, regions=regions)
     except InputError as error:

@@ -48,12 +48,19 @@ def plot(
     table: Annotated[
         Text, _option("--table", "NAME", "The table, if several have these columns.")
     ] = None,
+    sql: Annotated[
+        Text, _option("--sql", "QUERY", "Draw this query's answer, in place of a table.")
+    ] = None,
     panels: Annotated[
         Texts, _option("--panels", "SQL", "Draw a panel for each value of this.")
     ] = None,
     by: Annotated[Texts, _option("--by", "SQL", "Draw a line for each value of this.")] = None,
     aggregate: Annotated[
-        Text, _option("--aggregate", "HOW", "Combine a cell's rows: mean, min, max or sum.")
+        Text, _option("--aggregate", "HOW", "Combine a cell's rows: mean, median, min, max or sum.")
+    ] = None,
+    interval: Annotated[
+        Text,
+        _option("--interval", "BAND", "A band around each line: ci, sd, or quantiles as 0.1,0.9."),
     ] = None,
     bins: Annotated[Text, _option("--bins", "N", "The most cells along each axis.")] = None,
     xlim: XLimits = None,
@@ -86,9 +93,10 @@ def plot(
 
     try:
         asked = Plot.of(
-            x=x, y=y, color=color, where=where, table=table, panels=panels, by=by,
-            aggregate=aggregate, bins=bins, xlim=xlim, ylim=ylim, clim=clim, log=log,
-            contour=contour, cmap=cmap, title=title, xlabel=xlabel, ylabel=ylabel, clabel=clabel,
+            x=x, y=y, color=color, where=where, table=table, sql=sql, panels=panels, by=by,
+            aggregate=aggregate, interval=interval, bins=bins, xlim=xlim, ylim=ylim, clim=clim,
+            log=log, contour=contour, cmap=cmap, title=title, xlabel=xlabel, ylabel=ylabel,
+            clabel=clabel,
         )  # fmt: skip
         make_chart = partial(charts.chart, plot=asked)
         _, chart = publish(results, make_chart, None, to, caption, regions, title)

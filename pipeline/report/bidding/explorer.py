@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gamesweep.pipeline.report import palette
-from gamesweep.pipeline.report.bidding import games, grids
+from gamesweep.pipeline.report.bidding import games
 from gamesweep.pipeline.report.bidding.charts import payoffs_sql
 from gamesweep.pipeline.report.bidding.costs import known_ranges
 from gamesweep.pipeline.report.bidding.games import Family
@@ -43,8 +43,8 @@ def openings(source: Source) -> dict[str, Any]:
         "words": games.WORDS,
         "units": games.UNITS,
         "notes": thinned if on_page < solved else "",
-        "shares": grids.PROBABILITY.stops(),
-        "balances": palette.about_zero("", np.ones(1), palette.BALANCED).stops(65),
+        "shares": palette.stops(palette.SHARE),
+        "balances": palette.stops(palette.BALANCED, 65),
     }
 
 

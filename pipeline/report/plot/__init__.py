@@ -3,9 +3,9 @@
 The modules, in the order in which they work:
 
     options      what the user asks for
-    expressions  the table that has the columns
+    expressions  the table or query that has the columns
     selection    the rows, as SQL
-    cells        the rows reduced to as many as a figure can show
+    cells        the rows reduced to as many as a figure can show, with hidden and bands
     charts       panels, colours and caption, with the help of axis, maps and colours
     outlines     a map's regions as a table
 """
@@ -62,7 +62,8 @@ def publish(
     figure_file = None if to is None else images.destination(results, to)
     regions_file = None if regions is None else outlines.destination(results, regions)
     whole = make_chart(source)
-    corners = outlines.table(whole.maps, whole.categories) if regions_file else None
+    panels = dict(zip(whole.titles, whole.maps.values(), strict=True))
+    corners = outlines.table(panels, whole.categories) if regions_file else None
     chart = whole if caption else replace(whole, title=title or "", subtitle="", notes=[])
     figure = draw(chart) if ax is None else draw_into(chart, ax, title)
     if figure_file:

@@ -9,10 +9,9 @@ from gamesweep.pipeline.report import grid
 from gamesweep.pipeline.report.chart import verbatim
 from gamesweep.pipeline.report.plot.cells import PlotAxis
 from gamesweep.pipeline.report.plot.colours import in_order
+from gamesweep.pipeline.report.plot.expressions import FEW_LABELS
 from gamesweep.pipeline.report.source import Rows
 from gamesweep.pipeline.report.words import shortened
-
-FEW_LABELS = 25
 
 
 class PanelAxis:

@@ -14,7 +14,7 @@ import numpy as np
 from gamesweep.pipeline.plan import RUN_COLUMN
 from gamesweep.pipeline.report.bins import Bins, is_crowded
 from gamesweep.pipeline.report.counting import WEIGHTED
-from gamesweep.pipeline.report.plot import hidden
+from gamesweep.pipeline.report.plot import bands, hidden
 from gamesweep.pipeline.report.plot.options import AGGREGATES, LARGEST_NUMBER
 from gamesweep.pipeline.report.plot.selection import NULL, Coordinate, Selection, Survey
 from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source
@@ -79,6 +79,14 @@ def read(source: Source, selection: Selection, explain: bool = True) -> Cells:
     several passes over the rows.
     """
     plot, survey = selection.plot, selection.survey(source)
+    if survey.facts["refined"] and (plot.interval or plot.aggregate == "median"):
+        if survey.facts["deepest"]:
+            raise InputError(
+                "Refined points crowd along the borders, and would bias a median or an interval. "
+                "Keep to the first grid, with the condition depth = 0."
+            )
+        selection = Selection(plot, replace(selection.table, is_refined=False))
+        survey = selection.survey(source)
     _refuse_too_many(selection, survey)
     for one in selection.coordinates:
         if one.expression.is_number:
@@ -92,15 +100,23 @@ def read(source: Source, selection: Selection, explain: bool = True) -> Cells:
         # A cell within the limits may take its colour from a point beyond them.
         selection = Selection(replace(plot, xlim=None, ylim=None), selection.table)
         survey = selection.survey(source)
-    sql = _aggregated(selection, axes) if plot.aggregate else _picked(selection, axes, keeps_depth)
+    has_runs = len(source.results.runs) > 1 and RUN_COLUMN in selection.table.columns
+    sql = (
+        _aggregated(selection, axes)
+        if plot.aggregate
+        else _picked(selection, axes, keeps_depth, has_runs)
+    )
     rows = source.rows(sql)
     if selection.is_numeric:
         _refuse_too_large(listing(value.text for value in selection.values), rows["value"])
     may_hide = explain and not is_refined and _may_hide(rows, axes)
-    free = hidden.between_neighbours(source, selection, survey) if may_hide else []
+    free = hidden.between_neighbours(source, selection) if may_hide else []
     if plot.aggregate:
         notes = _aggregate_notes(source, selection, axes, rows, free, explain)
         notes += _weight_notes(selection, axes, rows) if is_refined else []
+        if plot.interval:
+            rows, said = bands.with_ends(selection, rows)
+            notes += said
     else:
         notes = _picked_notes(source, selection, axes, rows, free, survey)
     return Cells(sql, rows, axes, [*notes, *survey.notes])
@@ -190,6 +206,8 @@ def _aggregated(selection: Selection, axes: Sequence[PlotAxis]) -> str:
     function = AGGREGATES[str(selection.plot.aggregate)]
     places = [f"{axis.cell} AS {axis.coordinate.name}" for axis in axes]
     values, rows = f"{function}(value) AS value", selection.sql()
+    if selection.plot.interval:
+        values += f",\n  {bands.sql(selection.plot)}"
     if selection.table.is_refined:
         if selection.plot.aggregate == "mean":
             values = "weighted_avg(value, coalesce(weight, 1)) AS value"
@@ -200,7 +218,9 @@ def _aggregated(selection: Selection, axes: Sequence[PlotAxis]) -> str:
     return _grouped(selection, places, values, rows)
 
 
-def _picked(selection: Selection, axes: Sequence[PlotAxis], keeps_depth: bool) -> str:
+def _picked(
+    selection: Selection, axes: Sequence[PlotAxis], keeps_depth: bool, has_runs: bool
+) -> str:
     places = [f"{axis.point} AS {axis.coordinate.name}" for axis in axes]
     values, rows = "min(value) AS value, max(value) AS greatest", selection.sql()
     if any(axis.bins for axis in axes):
@@ -210,7 +230,7 @@ def _picked(selection: Selection, axes: Sequence[PlotAxis], keeps_depth: bool) -
         corner = f"arg_min({point}, row({', '.join(axis.point for axis in axes)}))"
         # IS TRUE keeps DuckDB from turning the join round, and so from holding all the rows.
         rows += f" AND ({point} IN (SELECT {corner} FROM {rows}\nGROUP BY {cells})) IS TRUE"
-    elif RUN_COLUMN in selection.table.columns:
+    elif has_runs:
         values, rows = f"{values}, list(DISTINCT {RUN_COLUMN}) AS runs", selection.sql(RUN_COLUMN)
     if keeps_depth:
         values += ", min(coalesce(depth, 0)) AS depth"

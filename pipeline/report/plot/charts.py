@@ -39,8 +39,10 @@ class PlotChart(Chart):
     """The chart of a user's plot, together with the data from which it was drawn."""
 
     cells: Cells
-    maps: Mapping[str, MapPanel] = field(default_factory=dict)
-    """The panels of a map, by their titles."""
+    maps: Mapping[tuple[str, ...], MapPanel] = field(default_factory=dict)
+    """The panels of a map, by their values of the expressions in `panels`."""
+    titles: Sequence[str] = ()
+    """Each of those panels' names in a file of regions."""
     categories: Sequence[str] = ()
     """The categories of a map's colours, if it has no scale."""
 
@@ -55,12 +57,12 @@ def chart(source: Source, plot: Plot, explain: bool = True) -> PlotChart:
     sides = [PanelAxis(axis, found.rows[axis.coordinate.name], plot.is_map) for axis in found.axes]
     values = listing(value.text for value in selection.values)
     places = listing(one.expression.text for one in selection.coordinates)
-    kind = "view" if selection.table.name in source.results.views else "table"
+    origin = selection.table.name + (f" {plot.sql}" if plot.sql else "")
     where = f", where {plot.where}" if plot.where else ""
     unfinished = [] if source.results.complete else ["The run is unfinished: rows may be missing."]
     frame = PlotChart(
         shortened(f"{values} by {places}", 120) if plot.title is None else plot.title,
-        shortened(f"From the {kind} {selection.table.name}{where}", 400),
+        shortened(f"From {origin}{where}", 400),
         found.sql,
         [],
         columns=1,
@@ -91,7 +93,8 @@ def _maps(frame: PlotChart, selection: Selection, rows: Rows, sides: list[PanelA
         legend=[*key.legend, *contours],
         notes=[*frame.notes, *_map_notes(list(maps.values())), *notes],
         aspect=0.9,
-        maps={", ".join(map("{} = {}".format, plot.panels, name)): maps[name] for name in maps},
+        maps=maps,
+        titles=[", ".join(map("{} = {}".format, plot.panels, name)) for name in maps],
         categories=list(key.categories),
     )
 
@@ -105,14 +108,17 @@ def _lines(frame: PlotChart, selection: Selection, rows: Rows, sides: list[Panel
     inks = dict(zip(lines, colours.of_kinds(plot, names, ordered), strict=True))
     heights = np.where(log & (rows["value"] <= 0), np.nan, rows["value"])
     parts = _panel_rows(selection, Rows(rows.columns | {"value": heights}))
+    reach = np.concatenate([heights, *(rows[end] for end in ("low", "high") if plot.interval)])
+    # Error bars in one slot stand side by side, so that none hides another.
+    shifts = np.linspace(-0.2, 0.2, len(lines) + 2)[1:-1] * bool(plot.interval and side.slots)
 
     def paint(name: tuple[str, ...], axes: Axes) -> None:
         for line, held in _split(parts[name], keys, MOST_LINES, "lines").items():
-            _paint_line(held, side, inks[line], axes)
+            _paint_line(held, side, inks[line], shifts[lines.index(line)], axes)
         marks.rule(axes, "x" * side.whole)
         side.frame(axes, extent(side.places(rows), side.log))
         axes.set_yscale("log" if log and np.isfinite(heights).any() else "linear")
-        axes.set_ylim(plot.ylim or extent(heights, log))
+        axes.set_ylim(plot.ylim or extent(reach, log))
 
     legend = [
         Line2D([], [], marker="o", ms=3.5, c=ink, label=", ".join(_line_words(selection, line)))
@@ -207,7 +213,7 @@ def _map_notes(maps: Sequence[MapPanel]) -> list[str]:
     return notes
 
 
-def _paint_line(rows: Rows, side: PanelAxis, colour: Any, axes: Axes) -> None:
+def _paint_line(rows: Rows, side: PanelAxis, colour: Any, shift: float, axes: Axes) -> None:
     rows = rows.keep(np.argsort(side.places(rows)))
     x = side.places(rows)
     if "depth" in rows.columns and rows["depth"].any():
@@ -217,7 +223,10 @@ def _paint_line(rows: Rows, side: PanelAxis, colour: Any, axes: Axes) -> None:
         joined = stretches[np.cumsum(is_first)[:-1]]
     else:
         joined = marks.neighbours(x.astype(int) if side.whole else x.astype(float), side.log)
-    marks.line(axes, x, rows["value"], colour, joined & (not side.slots))
+    joined &= not side.slots
+    marks.line(axes, x + shift, rows["value"], colour, joined)
+    if "low" in rows.columns:
+        marks.band(axes, x + shift, (rows["low"], rows["high"]), colour, joined)
 
 
 def _contour_key(plot: Plot, values: np.ndarray) -> tuple[list[Artist], list[str]]:

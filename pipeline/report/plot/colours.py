@@ -41,6 +41,8 @@ def of_cells(selection: Selection, values: np.ndarray) -> Colours:
     label = plot.clabel
     if label is None:
         label = shortened(" of ".join(filter(None, [plot.aggregate, expression.text])))
+    if plot.colouring:
+        return _by_colouring(plot.colouring, label, values)
     if not selection.is_numeric:
         return _by_kind(plot, label, values)
     scaled = plot.aggregate or plot.clim or plot.cmap or plot.contour or "color" in plot.log
@@ -74,6 +76,23 @@ def in_order(texts: Iterable[str]) -> list[str]:
         return [[float(piece) if at % 2 else piece for at, piece in enumerate(pieces)], text]
 
     return sorted(set(texts), key=key)
+
+
+def _by_colouring(colouring: palette.Colouring, label: str, values: np.ndarray) -> Colours:
+    rgba, category, scale = np.zeros((len(values), 4)), np.zeros(len(values), np.int8), None
+    if colouring.scale:
+        scale = palette.about_zero(f"{label}\n{colouring.ends}".strip(), values, colouring.scale)
+        scale = replace(scale, norm=Normalize(*colouring.limits)) if colouring.limits else scale
+        rgba = scale(values)
+    legend: list[Artist] = []
+    for at, (kind, (colour, words)) in enumerate(colouring.classes.items()):
+        which = np.isnan(values) if kind is None else values == kind
+        rgba[which], category[which] = to_rgba(colour), at
+        legend += [Patch(facecolor=colour, label=words)] * bool(which.any())
+    categories = {kind: colour for kind, (colour, _) in colouring.classes.items()}
+    return (
+        Colours(rgba, scale, legend) if scale else Colours(rgba, None, legend, categories, category)
+    )
 
 
 def _by_kind(plot: Plot, label: str, values: np.ndarray) -> Colours:

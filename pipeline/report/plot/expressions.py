@@ -3,12 +3,12 @@
 import re
 import warnings
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import duckdb
 
-from gamesweep.pipeline.report import counting
+from gamesweep.pipeline.report import counting, swept
 from gamesweep.pipeline.report.plot.options import Plot
 from gamesweep.pipeline.report.source import NothingToDraw, Source
 from gamesweep.pipeline.report.words import listing
@@ -17,6 +17,8 @@ from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import quoted, unknown
 
 Kind = Literal["real", "whole", "truth", "text"]
+FEW_LABELS = 25
+"""The most values that get a labelled slot each on an axis."""
 
 
 @dataclass(frozen=True)
@@ -42,14 +44,22 @@ class Expression:
 
 @dataclass(frozen=True)
 class SqlTable:
+    """The table, view or query from which a plot reads its rows."""
+
     name: str
+    """What captions call it, such as "the table truel"."""
+    sql: str
+    """The SQL that follows FROM."""
     columns: Sequence[str]
     """The table's column names: partition keys, swept inputs, results, and last `point`."""
-    expressions: Mapping[str, Expression]
+    expressions: Mapping[str, Expression] = field(default_factory=dict)
     """The plot's expressions, by their text."""
-    is_refined: bool
-    unsettled: str
+    is_refined: bool = False
+    unsettled: str = "false"
     """SQL for whether floating-point rounding decided a near tie in a row's shootout."""
+    parameters: Sequence[str] = ()
+    is_irregular: bool = False
+    """Whether the swept `parameters` come from a sample or from a user's table of points."""
 
     def named_in(self, text: str) -> list[str]:
         words = re.findall(r"\w+", text.lower())
@@ -57,20 +67,22 @@ class SqlTable:
 
 
 def choose_table(source: Source, plot: Plot) -> SqlTable:
-    """Return the one table, or failing that the one view, that has all the plot's columns."""
+    """Return the plot's query, or the one table or else view that has all the plot's columns."""
     if not source.tables:
         raise NothingToDraw(
             "The run has no finished rows yet. Let `gamesweep run` finish some first."
         )
     views = source.results.views
-    names = [*source.results.tables, *views]
-    if plot.table is not None and plot.table not in names:
-        raise NothingToDraw(str(unknown("table", plot.table, sorted(names))))
+    every = {name: _stored(source, name) for name in [*source.results.tables, *views]}
+    if plot.sql is not None:
+        every = {"": _answer(source, plot.sql)}
+    elif plot.table is not None and plot.table not in every:
+        raise NothingToDraw(str(unknown("table", plot.table, sorted(every))))
     options = ("x", "y", "color", "where", "panels", "by")
     asked = [(name, text) for name in options for text in _all(getattr(plot, name))]
-    tables = [plot.table] if plot.table else names
-    known = {column.lower() for name in names for column in _columns(source, name)}
-    tried = {name: [_try(source, name, *one, known) for one in asked] for name in tables}
+    tables = [plot.table] if plot.table else list(every)
+    known = {column.lower() for table in every.values() for column in table.columns}
+    tried = {name: [_try(source, every[name], *one, known) for one in asked] for name in tables}
     faults = {name: [e for e in found if isinstance(e, str)] for name, found in tried.items()}
     fitting = [name for name in tables if not faults[name]]
     if not fitting:
@@ -85,14 +97,50 @@ def choose_table(source: Source, plot: Plot) -> SqlTable:
     for expression in found.values():
         if not expression.is_column and (warning := number_warning(expression.text, known)):
             warnings.warn(warning, stacklevel=1)
-    refined, unsettled = counting.is_refined(source, best), counting.unsettled_sql(source, best)
-    columns = sorted(_columns(source, best), key=lambda column: column == "point")
-    return SqlTable(best, columns, found, refined, unsettled)
+    table = replace(every[best], expressions=found)
+    return _with_slots_for_none(source, plot, table) if best == "results" else table
 
 
-def _columns(source: Source, table: str) -> list[str]:
-    described = source.results.describe(table)
-    return described.keys.names + described.columns.names
+def _stored(source: Source, name: str) -> SqlTable:
+    described = source.results.describe(name)
+    return SqlTable(
+        f"the {'view' if name in source.results.views else 'table'} {name}",
+        identifier(name),
+        sorted(described.keys.names + described.columns.names, key=lambda c: c == "point"),
+        is_refined=counting.is_refined(source, name),
+        unsettled=counting.unsettled_sql(source, name),
+        parameters=swept.parameters(source, name),
+        is_irregular=swept.is_irregular(source, name, {}),
+    )
+
+
+def _answer(source: Source, query: str) -> SqlTable:
+    """Describe a user's query. Its rows count as refined if it keeps `weight` and `depth`."""
+    query = query.strip().rstrip("; \t\r\n")
+    try:
+        kinds = [statement.type for statement in source.connection.extract_statements(query)]
+    except duckdb.Error as error:
+        raise InputError(f"The query failed. {error}") from error
+    if kinds != [duckdb.StatementType.SELECT]:
+        raise InputError("`sql` must be one SELECT query.")
+    sql = source.subquery(query)
+    columns = source.connection.sql(f"FROM {sql}").columns
+    has_weights = any(counting.is_refined(source, table) for table in source.tables)
+    is_refined = has_weights and {"weight", "depth"} <= set(columns)
+    return SqlTable("the query", sql, columns, is_refined=is_refined)
+
+
+def _with_slots_for_none(source: Source, plot: Plot, table: SqlTable) -> SqlTable:
+    """Treat a parameter as text if it takes None and a few numbers, so that None is drawn too."""
+    found = dict(table.expressions)
+    for name, text in [("x", plot.x), ("y", plot.y[0])][: 1 + plot.is_map]:
+        needs_numbers = name in plot.log or getattr(plot, f"{name}lim") or plot.contour
+        if text in table.parameters and found[text].is_number and not needs_numbers:
+            held = f"SELECT DISTINCT {found[text].sql} AS value FROM {table.sql}"
+            values = source.records(f"{held} LIMIT {FEW_LABELS + 1}")
+            if len(values) <= FEW_LABELS and {"value": None} in values:
+                found[text] = replace(found[text], kind="text")
+    return replace(table, expressions=found)
 
 
 def _all(option: str | Sequence[str] | None) -> Sequence[str]:
@@ -104,7 +152,7 @@ def _enclosed(text: str, is_column: bool) -> str:
 
 
 def _try(
-    source: Source, table: str, option: str, text: str, known_columns: Collection[str]
+    source: Source, table: SqlTable, option: str, text: str, known_columns: Collection[str]
 ) -> Expression | str:
     """Type-check a plot's SQL expression against a table, without reading any row.
 
@@ -116,10 +164,10 @@ def _try(
         if not is_column:
             duckdb.SQLExpression(text)  # By itself, so that it cannot close our brackets.
         check = f"{sql} IS NULL OR true" if option != "where" else sql
-        query = f"SELECT {sql} FROM {identifier(table)} WHERE {check}"
+        query = f"SELECT {sql} FROM {table.sql} WHERE {check}"
         types = source.connection.sql(query).types
     except duckdb.Error as error:
-        cause = _explain(str(error), table, _columns(source, table), option)
+        cause = _explain(str(error), table, option)
         return f"{start}: {cause} {'' if is_column else quoting_hint(text, known_columns)}".strip()
     kind = _kind(types[0].id)
     if len(types) > 1:
@@ -129,10 +177,10 @@ def _try(
     return Expression(text, kind, is_column)
 
 
-def _explain(error: str, table: str, columns: Sequence[str], option: str) -> str:
+def _explain(error: str, table: SqlTable, option: str) -> str:
     if missing := re.search(r'Referenced column "?(.+?)"? (was )?not found', error):
         quotes = ". Text goes in single quotes" if option == "where" else ""
-        return f"in the table {table}, {unknown('column', missing[1], columns)}{quotes}."
+        return f"in {table.name}, {unknown('column', missing[1], table.columns)}{quotes}."
     if "cannot contain aggregates" in error:
         return "an expression is for one row. To combine rows, give `aggregate='mean'` or the like."
     if "cannot contain window" in error:

@@ -11,7 +11,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.tri import Triangulation
 
 from gamesweep.pipeline.report import marks, refined, regions
-from gamesweep.pipeline.report.grid import Grid, is_regular
+from gamesweep.pipeline.report.grid import Grid, is_grid
 from gamesweep.pipeline.report.palette import INK
 from gamesweep.pipeline.report.plot.axis import PanelAxis
 from gamesweep.pipeline.report.plot.colours import Colours
@@ -61,8 +61,7 @@ class MapPanel:
         if not self.layers:
             rows = self.rows.keep(np.all([axis.shows(self.rows) for axis in self.axes], axis=0))
             x, y = (axis.places(rows) for axis in self.axes)
-            crowd = min(1.3 * np.sqrt(len(rows)), max(len(np.unique(x)), len(np.unique(y))))
-            marks.dots(axes, x, y, rows["rgba"], marks.dot_width(max(crowd, 1)))
+            marks.dots(axes, x, y, rows["rgba"])
 
     def paint_contours(self, axes: Axes, levels: Sequence[float]) -> None:
         """Draw contours. They are interpolated between neighbours, and stop at a missing value."""
@@ -113,13 +112,8 @@ class MapPanel:
         return [Layer(self.rows, grid, reached)]
 
     def _is_grid(self, rows: Rows) -> bool:
-        if all(axis.has_cells for axis in self.axes):
-            return True
         values = [np.unique(axis.places(rows)) for axis in self.axes]
-        loose = [held for held, axis in zip(values, self.axes, strict=True) if not axis.has_cells]
-        if min(map(len, loose)) < 2 or len(rows) < 1.5 * max(map(len, loose)) * (len(loose) - 1):
-            return False
-        return len(rows) >= 0.6 * len(values[0]) * len(values[1]) or all(map(is_regular, loose))
+        return is_grid(values, len(rows), [axis.has_cells for axis in self.axes])
 
 
 def _cell_area(grid: Grid) -> float:

@@ -1,5 +1,6 @@
 """A plot's options, validated as far as is possible without reading the data."""
 
+import contextlib
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,10 +10,11 @@ import matplotlib
 import numpy as np
 from matplotlib.colors import Colormap, is_color_like
 
+from gamesweep.pipeline.report.palette import Colouring
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import named, parse_number, parse_whole, quoted, unknown
 
-AGGREGATES = {"mean": "avg", "min": "min", "max": "max", "sum": "sum"}
+AGGREGATES = {"mean": "avg", "median": "median", "min": "min", "max": "max", "sum": "sum"}
 MOST_BINS = 1000
 LARGEST_NUMBER = 1e150
 """Beyond this, Matplotlib overflows as it works out margins, ticks and contours."""
@@ -29,9 +31,12 @@ class Plot:
     color: str | None = None
     where: str | None = None
     table: str | None = None
+    sql: str | None = None
     panels: Sequence[str] = ()
     by: Sequence[str] = ()
     aggregate: str | None = None
+    interval: str | Limits | None = None
+    """Either "ci" or "sd", or the levels of two quantiles."""
     bins: int | None = None
     xlim: Limits | None = None
     ylim: Limits | None = None
@@ -44,11 +49,13 @@ class Plot:
     xlabel: str | None = None
     ylabel: str | None = None
     clabel: str | None = None
+    colouring: Colouring | None = None
+    """A built-in game's own colours. It is not an option for users."""
 
     @classmethod
     def of(cls, **given: Any) -> "Plot":
         """Parse options as users give them: one or a list, numbers as text, None as default."""
-        names = [option.name for option in dataclasses.fields(cls)]
+        names = [option.name for option in dataclasses.fields(cls) if option.name != "colouring"]
         for name in given.keys() - names:
             raise unknown("option", name, names)
         read = {
@@ -58,6 +65,8 @@ class Plot:
         }
         if "x" not in read or not (read.get("y") or "color" in read):
             raise InputError("Give x and y for a line, or x, y and color for a map.")
+        if "interval" in read:
+            read.setdefault("aggregate", "mean" if read["interval"] in ("ci", "sd") else "median")
         plot = cls(**read)
         if not plot.y:
             plot = plot._with_colour_as_height()
@@ -80,6 +89,13 @@ class Plot:
         )
 
     def _check(self) -> None:
+        if self.sql is not None and self.table is not None:
+            raise InputError("Give `sql` or `table`, and not both.")
+        if self.interval and self.is_map:
+            raise InputError("`interval` is a band around a line. Leave color out.")
+        around = ["mean"] if self.interval == "sd" else ["mean", "median"]
+        if self.interval and self.aggregate not in around:
+            raise InputError(f"This `interval` needs the `aggregate` {' or '.join(around)}.")
         if self.is_map and len(self.y) > 1:
             raise InputError("A map has one y. Leave color out for a line of each.")
         if self.is_map and self.by:
@@ -126,6 +142,16 @@ def _limits(value: object) -> Limits:
     return ends[0], ends[1]
 
 
+def _interval(value: object) -> str | Limits:
+    if isinstance(value, str) and value.strip().lower() in ("ci", "sd"):
+        return value.strip().lower()
+    with contextlib.suppress(InputError):
+        low, high = _limits(value.split(",") if isinstance(value, str) else value)
+        if low >= 0 and high <= 1:
+            return low, high
+    raise InputError(f"{quoted(value)} is not ci, sd, or two quantiles such as 0.1,0.9")
+
+
 def _colour_map(value: object) -> Colormap:
     if isinstance(value, Colormap):
         return value
@@ -144,6 +170,7 @@ _READERS: dict[str, Any] = {
     **dict.fromkeys(("y", "panels", "by"), _texts),
     **dict.fromkeys(("xlim", "ylim", "clim"), _limits),
     "aggregate": lambda value: _word(value, list(AGGREGATES)),
+    "interval": _interval,
     "bins": lambda value: parse_whole(value, 2, MOST_BINS),
     "log": lambda value: [_word(name, ["x", "y", "color"]) for name in _several(value)],
     "contour": lambda value: sorted(set(map(_number, _several(value)))),

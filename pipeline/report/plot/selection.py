@@ -104,6 +104,7 @@ class Selection:
         facts.append("count(*) - count(value) AS nulls, count(*) FILTER (unsettled) AS unsettled")
         facts.append("count(depth) AS refined" if self.table.is_refined else "0 AS refined")
         if self.table.is_refined:
+            facts.append("max(depth) AS deepest")
             facts += [
                 f"count(DISTINCT {name}) FILTER (depth = 0) AS {name}_first_grid, "
                 f"min({name}) FILTER (depth = 0) AS {name}_first_low, "
@@ -146,17 +147,19 @@ class Selection:
         columns += ["weight", "depth"] * self.table.is_refined
         where = f" WHERE {self.table.expressions[self.plot.where].sql}" if self.plot.where else ""
         selected = ",\n    ".join([*columns, *more])
-        return f"(\n  SELECT {selected}\n  FROM {identifier(self.table.name)}{where}\n)"
+        return f"(\n  SELECT {selected}\n  FROM {self.table.sql}{where}\n)"
 
     def _no_rows(self, source: Source) -> str:
-        where, table = self.plot.where or "", self.table.name
-        hints = [_values_of(source, table, name) for name in self.table.named_in(where)[:4]]
-        return " ".join([f"No row of {table} has {where or 'been written'}.", *hints])
+        where, table = self.plot.where, self.table
+        if not where:
+            return f"There is no row in {table.name}."
+        hints = [_values_of(source, table.sql, name) for name in table.named_in(where)[:4]]
+        return " ".join([f"No row of {table.name} has {where}.", *hints])
 
 
 def _values_of(source: Source, table: str, name: str) -> str:
     """Return a sentence on a column's values, as a hint when a filter matches no row."""
-    column, rows = identifier(name), f"FROM {identifier(table)}"
+    column, rows = identifier(name), f"FROM {table}"
     (facts,) = source.records(
         f"SELECT min({column}) AS low, max({column}) AS high, "
         f"approx_count_distinct({column}) AS values {rows}"

@@ -1,4 +1,4 @@
-"""Map what one player of a shootout does on its first turn, as two of the accuracies vary."""
+"""Map whether the air is best for one seat of a shootout, as two of the accuracies vary."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,35 +9,43 @@ from matplotlib.patches import Patch
 from gamesweep.pipeline.report import counting, palette
 from gamesweep.pipeline.report.plot import Plot, charts
 from gamesweep.pipeline.report.shootout import fights, slices
-from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.report.source import NothingToDraw, Source
 from gamesweep.pipeline.report.words import listing, percent
 from gamesweep.pipeline.units import count
 from gamesweep.solvers.numbers import named, parse_whole
 from gamesweep.solvers.shootout.rules import MOST_SEATS
 
-CLASSES = {
+_UNSOLVED, _FIRES, _BLANK = (palette.UNKNOWN, "Unsolved"), "#fdd9a8", "#f1f2f4"
+VERDICTS = {
+    "always": (palette.BLUE, "Best in every equilibrium"),
+    "depends": (palette.PINK, "Depends on the equilibrium"),
+    "never": (_FIRES, "Best in no equilibrium"),
+    "open": (palette.NEITHER, "Open: not decided"),
+    "unsolved": _UNSOLVED,
+    "no choice": (_BLANK, "Has no choice"),
+}
+"""The colour and legend label for each answer to whether the air is strictly best."""
+OPENINGS = {
     "gains": (palette.BLUE, "Gains by holding"),
     "tied": (palette.NEITHER, "Holds, at an exact tie"),
-    "fires": ("#fdd9a8", "Fires"),
+    "fires": (_FIRES, "Fires"),
     "mixes": (palette.PINK, "Mixes the two"),
-    "unsolved": (palette.UNKNOWN, "Unsolved"),
+    "unsolved": _UNSOLVED,
     "bound": (palette.SKY, "Holds, bound by the rules"),
-    "no turn": ("#f1f2f4", "Has no turn"),
+    "no turn": (_BLANK, "Has no turn"),
 }
-"""The colour and legend label for each kind of first move in a shootout.
-
-To hold is to shoot into the air. The last two kinds need special rules: a player with the behaviour
-`air`, or one without bullets.
-"""
-_ALWAYS_IN_LEGEND = list(CLASSES)[:5]
+"""The same for each kind of first move in the reported equilibrium. To hold is to take the air."""
+_ALWAYS_IN_LEGEND = 5
+"""The later classes need special rules, and are listed only where they occur."""
 
 
-def class_sql(seat: int | str) -> str:
-    """Return SQL that classifies a shootout player's first move, as "fires", "mixes" and so on.
+def verdict_sql(seat: int | str) -> str:
+    """Return SQL for a seat's key of `VERDICTS`. With "" for `seat`, it reads `shootout_seats`."""
+    return f"if(status = 'unsolved', 'unsolved', coalesce(air_best{seat}, 'no choice'))"
 
-    The names are the keys of `CLASSES`. The SQL reads the view `shootout` or, with "" for `seat`,
-    the columns of `shootout_seats`.
-    """
+
+def opening_sql(seat: int | str) -> str:
+    """Return SQL for a seat's key of `OPENINGS`. With "" for `seat`, it reads `shootout_seats`."""
     fire, gain = f"fire{seat}", f"air_gain{seat}"
     return (
         f"CASE WHEN status = 'unsolved' THEN 'unsolved' WHEN {fire} IS NULL THEN 'no turn' "
@@ -53,9 +61,10 @@ def air_map(
     y: str | None = None,
     panels: str | Sequence[str] = (),
     at: Mapping[str, object] | None = None,
+    one_equilibrium: bool = False,
     **limits: Any,
 ) -> charts.PlotChart:
-    """Return a map of where one player of a shootout should shoot into the air on its first turn.
+    """Return the map of one seat's verdicts, or of its first moves in the reported equilibrium.
 
     `at` holds the rules and accuracies to fix, and `limits` may hold `xlim` and `ylim`.
     """
@@ -63,13 +72,19 @@ def air_map(
     seat = int(named("seat", parse_whole, seat, 1, MOST_SEATS))
     panels = [panels] if isinstance(panels, str) else list(panels)
     cut = slices.choose(source, at or {}, (x, y), panels, seat)
-    plot = slice_plot(cut, class_sql(seat), {name: ink for name, (ink, _) in CLASSES.items()})
+    has_verdicts = fights.has_verdicts(source)
+    classes, sql = VERDICTS, verdict_sql(seat)
+    title = f"Where the air is best for seat {seat}"
+    if one_equilibrium or not has_verdicts:
+        classes, sql = OPENINGS, opening_sql(seat)
+        title = f"How seat {seat} opens in one equilibrium"
+    plot = slice_plot(cut, sql, {name: ink for name, (ink, _) in classes.items()})
     chart = charts.chart(source, Plot.of(**plot, panels=panels, **limits))
-    tally = {row["class"]: row for row in source.records(_tally_sql(source, cut, seat))}
+    tally = {row["class"]: row for row in source.records(_tally_sql(source, cut, seat, sql))}
     whole = sum(row["total_weight"] for row in tally.values())
 
     def legend(name: str) -> Patch:
-        ink, words = CLASSES[name]
+        ink, words = classes[name]
         share = percent(tally[name]["total_weight"] / whole) if name in tally else "no point"
         return Patch(
             facecolor=ink, label=words if panels and name in tally else f"{words}: {share}"
@@ -77,22 +92,28 @@ def air_map(
 
     where = [f"{cut.players} players", *cut.pinned_words()]
     rules = fights.rule_words(cut.rules, bool(set(panels) & set(fights.rule_names(source))))
+    notes = _notes(cut, list(tally.values()), bool(panels))
+    if classes is VERDICTS:
+        notes.append("Best means strictly better than firing, in stationary play.")
+    else:
+        notes += _opening_notes(cut, seat, list(tally.values()))
+        notes.append(fights.ONE_EQUILIBRIUM if has_verdicts else fights.NO_VERDICTS)
+    listed = [name for at, name in enumerate(classes) if name in tally or at < _ALWAYS_IN_LEGEND]
     return replace(
         chart,
-        title=f"Where seat {seat} should shoot into the air",
+        title=title,
         subtitle=f"Its first turn, if nobody has fallen. {', '.join(where)}; {rules}.",
-        legend=[legend(name) for name in CLASSES if name in tally or name in _ALWAYS_IN_LEGEND],
-        notes=[*_notes(cut, seat, list(tally.values()), bool(panels)), *chart.notes],
+        legend=list(map(legend, listed)),
+        notes=[*notes, *chart.notes],
     )
 
 
-def default_air_map(source: Source) -> charts.PlotChart:
-    """Return the report's map of where player 1 of a shootout should shoot into the air.
-
-    Raise `NothingToDraw` if the run's rules allow no player to do so.
-    """
+def default_map(source: Source, one_equilibrium: bool = False) -> charts.PlotChart:
+    """Return a map of seat 1 for the report, or raise `NothingToDraw` if it would say nothing."""
     fights.nearest_to_defaults(source)
-    return air_map(source)
+    if one_equilibrium and not fights.has_verdicts(source):
+        raise NothingToDraw("The run has no verdicts, so the air's map already shows this.")
+    return air_map(source, one_equilibrium=one_equilibrium)
 
 
 def slice_plot(cut: slices.Slice, color: str, colors: Mapping[str, str]) -> dict[str, Any]:
@@ -109,33 +130,32 @@ def slice_plot(cut: slices.Slice, color: str, colors: Mapping[str, str]) -> dict
     }
 
 
-def _tally_sql(source: Source, cut: slices.Slice, seat: int) -> str:
+def _tally_sql(source: Source, cut: slices.Slice, seat: int, classes: str) -> str:
     refined = "count(depth)" if counting.is_refined(source, "shootout") else "0"
     return f"""\
-SELECT {class_sql(seat)} AS class,
+SELECT {classes} AS class,
   count(*) AS points, sum({counting.weight_sql(source, "shootout")})::DOUBLE AS total_weight,
   count(*) FILTER (fire{seat} = 1 AND air_gain{seat} = 0) AS fires_at_a_tie,
   count(*) FILTER (fire{seat} = 1 AND air_gain{seat} > 0) AS fires_at_a_loss, {refined} AS refined
 FROM shootout WHERE {cut.condition()} GROUP BY 1 ORDER BY 1"""
 
 
-def _notes(
-    cut: slices.Slice, seat: int, tally: Sequence[Mapping[str, Any]], has_panels: bool
-) -> list[str]:
-    def total(column: str) -> int:
-        return sum(row[column] for row in tally)
-
-    points = count(total("points"), "point")
+def _notes(cut: slices.Slice, tally: Sequence[Mapping[str, Any]], has_panels: bool) -> list[str]:
+    points = count(sum(row["points"] for row in tally), "point")
     notes = [f"From {points}." if has_panels else f"The shares are of the whole slice's {points}."]
-    if total("refined") and not has_panels:
-        notes.append(counting.WEIGHTED)
-        notes.append("A share is only as exact as its region's borders.")
-    if tied := total("fires_at_a_tie"):
+    if any(row["refined"] for row in tally) and not has_panels:
+        notes += [counting.WEIGHTED, "A share is only as exact as its region's borders."]
+    if cut.alternatives:
+        notes.append(f"The run has other values of {listing(cut.alternatives)} too.")
+    return notes
+
+
+def _opening_notes(cut: slices.Slice, seat: int, tally: Sequence[Mapping[str, Any]]) -> list[str]:
+    notes = []
+    if tied := sum(row["fires_at_a_tie"] for row in tally):
         notes.append(f"At {tied:,} of the points where it fires, holding is worth exactly as much.")
-    if bound := total("fires_at_a_loss"):
+    if bound := sum(row["fires_at_a_loss"] for row in tally):
         notes.append(f"At {bound:,} points seat {seat} would gain by holding, but fires by rule.")
     if cut.rules.get("firing") == "lot":
         notes.append("A seat that holds in only some of the orders of firing counts as mixing.")
-    if cut.alternatives:
-        notes.append(f"The run has other values of {listing(cut.alternatives)} too.")
     return notes

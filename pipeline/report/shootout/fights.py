@@ -17,6 +17,12 @@ DEFAULT_RULES = {name: rule.default for name, rule in RULES.items()}
 USUAL_PLAYERS = 4.4
 """Shootout maps show the number of players nearest to this: four, then five, three, six, ..."""
 
+ONE_EQUILIBRIUM = "This shows the reported equilibrium. In another, seats may open differently."
+NO_VERDICTS = (
+    "This shows one equilibrium only: the run has no verdicts over all of them (air_best is null), "
+    "as in a folder from before gamesweep 0.4."
+)
+
 Tally = Mapping[str, Any]
 """One row of `tally_sql`: a number of players, a set of rules, and counts of their shootouts."""
 
@@ -25,6 +31,11 @@ def rule_names(source: Source) -> list[str]:
     """Return the names of the shootout's rules, read from the partition columns of its table."""
     keys = source.results.describe(POINTS).keys.names
     return [key for key in keys if key not in ("players", RUN_COLUMN)]
+
+
+def has_verdicts(source: Source) -> bool:
+    """Return whether the run has the verdict `air_best`, which older releases did not compute."""
+    return bool(source.records("SELECT 1 FROM shootout_seats WHERE air_best IS NOT NULL LIMIT 1"))
 
 
 def rule_words(rules: Mapping[str, str], some_vary: bool = False) -> str:
@@ -146,7 +157,7 @@ class Fights:
         elif by_rank and equals:
             basis += f" Equal accuracies, which rank in seat order, occur at {equals:,}."
         rest = f"Unsolved and left out: {listing(unsolved)}." if unsolved else "None is unsolved."
-        return [f"{basis} {rest}", *self.counting_notes(), *self.left_out()]
+        return [f"{basis} {rest}", *self.counting_notes(), *self.left_out(), ONE_EQUILIBRIUM]
 
     def counting_notes(self) -> list[str]:
         weighted = [counting.WEIGHTED] if self.total("refined") else []

@@ -10,6 +10,12 @@ from gamesweep.pipeline.report.source import NothingToDraw, Source
 from gamesweep.pipeline.report.words import listing, percent
 from gamesweep.pipeline.units import count
 
+_VERDICTS = {
+    "always": "For the weakest, the air is strictly best in every equilibrium at",
+    "depends": "It depends on the equilibrium at",
+    "open": "The question is open at",
+}
+
 
 def headlines(source: Source) -> list[str]:
     return [*_holding(source), _solved(source)]
@@ -24,11 +30,16 @@ def tallies(source: Source) -> dict[str, str]:
 
 
 def _holding_sql(source: Source, shown: Fights) -> str:
+    verdicts = ",\n  ".join(
+        counting.share_sql(f"air_best = '{verdict}'", "rank = 1", "weight") + f" AS {verdict}_share"
+        for verdict in _VERDICTS
+    )
     return f"""\
 {shares.seats_sql(source, shown)}
 SELECT players, {"has_equals" if shown.omits_equals else "false"} AS left_out,
   count(*) FILTER (rank = 1) AS solved,
   {counting.share_sql("fire = 0", "rank = 1", "weight")} AS weakest_holds_share,
+  {verdicts},
   count(*) FILTER (rank = 1 AND fire = 0) AS weakest_holds,
   count(*) FILTER (rank = players AND fire = 0) AS strongest_holds
 FROM seats GROUP BY ALL ORDER BY ALL"""
@@ -41,15 +52,24 @@ def _holding(source: Source) -> Iterator[str]:
         return
     every = source.rows(_holding_sql(source, shown))
     rows, equals = every.where(left_out=False), every.where(left_out=True)
-    weakest = (
-        f"{percent(share)} of the points with {players}"
-        for players, share in zip(rows["players"], rows["weakest_holds_share"], strict=True)
-    )
+
+    def by_players(column: str) -> str:
+        pairs = zip(rows[column], rows["players"], strict=True)
+        each = [f"{percent(share)} of the points with {players}" for share, players in pairs]
+        return f"{listing(each)} players" if rows[column].any() else "no point"
+
+    if fights.has_verdicts(source):
+        said = [f"{words} {by_players(f'{name}_share')}." for name, words in _VERDICTS.items()]
+        which = "solved points whose accuracies all differ" if len(equals) else "solved points"
+        yield f"{' '.join(said)} That is of the {which}, under {fights.rule_words(shown.rules)}."
+    else:
+        yield fights.NO_VERDICTS
     solved = count(int(rows["solved"].sum()), "solved point")
     unsolved = f"{shown.total('unsolved'):,} more" if shown.total("unsolved") else "none"
     sentences = [
-        f"The weakest opens with a shot into the air at {listing(weakest)} players, and the "
-        f"strongest at {_some(rows['strongest_holds'].sum())} of these {solved} "
+        "In the reported equilibrium, the weakest opens with a shot into the air at "
+        f"{by_players('weakest_holds_share')}, and the strongest at "
+        f"{_some(rows['strongest_holds'].sum())} of these {solved} "
         f"({shown.words(source)}; {unsolved} unsolved)."
     ]
     tie_break = "two equal accuracies, of which the earlier seat counts as the weaker"

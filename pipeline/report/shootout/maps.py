@@ -63,6 +63,7 @@ def holders(source: Source) -> Chart:
             f"{unsolved} of them unsolved.",
             *_panel_notes(cuts, drawn),
             *shown.left_out(),
+            fights.ONE_EQUILIBRIUM,
         ],
         shared=False,
     )

@@ -13,13 +13,15 @@ from matplotlib.ticker import PercentFormatter
 
 from gamesweep.pipeline.report import counting, marks
 from gamesweep.pipeline.report.chart import Chart, Fit, Panel
+from gamesweep.pipeline.report.grid import Grid
 from gamesweep.pipeline.report.palette import DISTINCT, SHARE, Scale, ink_on
 from gamesweep.pipeline.report.shootout import fights
 from gamesweep.pipeline.report.shootout.fights import Fights
 from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, spread
-from gamesweep.pipeline.report.words import shortened
+from gamesweep.pipeline.report.words import percent, shortened
 
 _MOST_TICKS = 10
+_MARKS = "os^Dv<>PX*"
 _HOLDING = "A seat holds if it opens with a sure shot into the air, and not if it mixes."
 
 
@@ -32,7 +34,7 @@ def seats_sql(source: Source, shown: Fights) -> str:
     return f"""\
 WITH seats AS (
   SELECT * FROM (
-    SELECT {point}, rank, fire, air_gain, win
+    SELECT {point}, rank, fire, air_gain, air_best, win
     FROM shootout_seats WHERE {shown.condition()}
   ) JOIN (
     SELECT {point}, {counting.weight_sql(source, fights.POINTS)} AS weight,
@@ -68,7 +70,10 @@ def air_by_bullets(source: Source) -> Chart:
     sql = f"""\
 {seats_sql(source, shown)}
 SELECT players, worth, bullets, {_share(shown, "fire = 0")} AS holds,
-  {_share(shown, "fire = 0 AND air_gain > 0")} AS gains
+  {_share(shown, "fire = 0 AND air_gain > 0")} AS gains,
+  {_share(shown, "air_best = 'always'")} AS always,
+  {_share(shown, "air_best = 'depends'")} AS depends,
+  {_share(shown, "air_best = 'open'")} AS open
 FROM seats WHERE rank = 1 GROUP BY ALL ORDER BY ALL"""
     rows = source.rows(sql)
     supplies, worths = sorted(rows.distinct("bullets"), key=_bullets_order), rows.distinct("worth")
@@ -77,10 +82,16 @@ FROM seats WHERE rank = 1 GROUP BY ALL ORDER BY ALL"""
             "The run has one number of bullets and one worth: sweep more of either."
         )
     colour_of_worth = dict(zip(spread(worths, len(DISTINCT)), DISTINCT, strict=False))
-    notes = [_HOLDING, "The two shares differ where it holds at an exact tie."]
+    notes = ["Holding is in the reported equilibrium, and may be at an exact tie.", _HOLDING]
     if len(colour_of_worth) < len(worths):
         notes.append(f"Only {len(colour_of_worth)} of the {len(worths)} worths are drawn.")
     headings = {"holds": "The weakest holds", "gains": "The weakest holds, and gains by it"}
+    if fights.has_verdicts(source):
+        headings["always"] = "The air is best for it in every equilibrium"
+        headings["depends"] = "That depends on the equilibrium"
+        notes.append(
+            f"The verdict is open at up to {percent(np.nanmax(rows['open']))} of the points."
+        )
     return Chart(
         "How bullets and shared survival move the air",
         f"The weakest's opening; {shown.words(source)}",
@@ -100,10 +111,10 @@ FROM seats WHERE rank = 1 GROUP BY ALL ORDER BY ALL"""
         ],
         columns=3,
         legend=[
-            Line2D([], [], marker="o", ms=3.5, c=ink, label=f"worth {shortened(worth, 24)}")
-            for worth, ink in colour_of_worth.items()
+            Line2D([], [], marker=mark, ms=3.5, c=ink, label=f"worth {shortened(worth, 24)}")
+            for (worth, ink), mark in zip(colour_of_worth.items(), _MARKS, strict=False)
         ],
-        notes=[*shown.notes(), *notes],
+        notes=[*shown.notes()[:-1], *notes],
         aspect=0.6,
     )
 
@@ -132,7 +143,8 @@ def _by_rank(source: Source, shown: Fights, sql: str, title: str, note: str) -> 
 def _paint_ranks(rows: Rows, scale: Scale, axes: Axes) -> None:
     sizes, ranks = rows.distinct("players"), rows["rank"].astype(int)
     heights, colours = np.searchsorted(sizes, rows["players"]), scale(rows["share"])
-    marks.cells(axes, (ranks - 0.47, ranks + 0.47), (heights - 0.46, heights + 0.46), colours)
+    grid = Grid.of_spans((ranks - 0.47, ranks + 0.47), (heights - 0.46, heights + 0.46))
+    marks.bitmap(axes, grid, colours)
     texts = [
         axes.text(rank, height, _cell(share), ha="center", va="center", color=ink_on(colour))
         for rank, height, share, colour in zip(ranks, heights, rows["share"], colours, strict=True)
@@ -155,12 +167,14 @@ def _cell(share: float) -> str:
 def _paint_lines(
     rows: Rows, column: str, supplies: list[str], colour_of_worth: dict[str, str], axes: Axes
 ) -> None:
-    for worth, ink in colour_of_worth.items():
+    # Each series has its own place beside the tick and its own mark, so that none hides another.
+    shifts = np.linspace(-0.4, 0.4, len(colour_of_worth) + 2)[1:-1]
+    for (worth, ink), shift, mark in zip(colour_of_worth.items(), shifts, _MARKS, strict=False):
         line = rows.where(worth=worth)
         shares = dict(zip(line["bullets"], line[column], strict=True))
         heights = np.array([shares.get(supply, np.nan) for supply in supplies])
         joined = np.array([supply.isdigit() for supply in supplies[1:]], bool)
-        marks.line(axes, np.arange(len(supplies)), heights, ink, joined)
+        marks.line(axes, np.arange(len(supplies)) + shift, heights, ink, joined, mark)
     marks.rule(axes)
     ticks = spread(range(len(supplies)), _MOST_TICKS)
     labels = [shortened(supplies[at].replace("unlimited", "\N{INFINITY}"), 10) for at in ticks]

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from gamesweep.pipeline.accuracies.block import coordinates
-from gamesweep.pipeline.report import counting
+from gamesweep.pipeline.plan import Keys
 from gamesweep.pipeline.report.shootout import fights
 from gamesweep.pipeline.report.shootout.fights import POINTS, Tally
-from gamesweep.pipeline.report.source import NothingToDraw, Source, equal, literal
+from gamesweep.pipeline.report.slices import Points
+from gamesweep.pipeline.report.source import NothingToDraw, Source, equal
 from gamesweep.pipeline.report.words import listing, number
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import named, parse_chance, parse_whole, quoted, unknown
@@ -46,7 +47,8 @@ def choose(
 
     `at` gives values to fix, and names in `panels` are left free. The defaults are the rules
     nearest to the standard ones, the two accuracies with the most values as axes, and for the other
-    accuracies the values that leave the most points.
+    accuracies the values that leave the most points, and that best show where the seat gains by
+    holding.
     """
     rule_names = fights.rule_names(source)
     _check_names(at, axes, panels, rule_names)
@@ -58,23 +60,26 @@ def choose(
     players, rules = best["players"], {rule: best[rule] for rule in fixed}
     alternatives = [key for key in ["players", *fixed] if len({t[key] for t in candidates}) > 1]
 
+    keys, names = {"players": players, **rules}, coordinates(players)
     pinned: dict[str, float] = {}
-    for name in (name for name in coordinates(players) if name in at):
-        pinned[name] = _held_value(
-            source, equal(players=players, **rules, **pinned), name, at[name]
-        )
-    condition = equal(players=players, **rules, **pinned)
-    variety = _variety(source, condition, players)
-    free = [name for name in variety if name not in [*at, *axes, *panels]]
-    finest = sorted(free, key=lambda name: (-variety[name], name != f"x{seat}"))
-    if len(finest) < list(axes).count(None):
+    for name in (name for name in names if name in at):
+        wanted = float(named(name, parse_chance, at[name]))
+        pinned[name] = Points(source, POINTS, keys, [name], pinned).value_at(name, wanted)
+    points = Points(source, POINTS, keys, names, pinned)
+    free = [name for name in names if name not in [*at, *axes, *panels]]
+    free.sort(key=lambda name: name != f"x{seat}")
+    if len(free) < list(axes).count(None):
         raise InputError("A map needs two accuracies that are free. Pin fewer of them.")
-    defaults = iter(sorted(finest[: list(axes).count(None)], key=_ACCURACIES.index))
+    defaults = iter(points.finest(free, list(axes).count(None)))
     x, y = (name or next(defaults) for name in axes)
-    rest = [name for name in free if name not in (x, y)]
-    pinned |= _fullest(source, condition, x, y, rest, variety)
-    alternatives += [name for name in rest if variety[name] > 1]
-    pinned = {name: pinned[name] for name in variety if name in pinned}
+    rest = [name for name in names if name in free and name not in (x, y)]
+    if (fullest := points.fullest(x, y, rest, _preferences(keys, seat, rest))) is None:
+        raise NothingToDraw(
+            f"The run has no slice in which {x} and {y} both vary while the other accuracies stay "
+            "fixed. Sweep a grid of two accuracies, or draw a share with plot's aggregate."
+        )
+    alternatives += [name for name in rest if points.axes[name].variety > 1]
+    pinned = {name: (pinned | fullest)[name] for name in names if name in pinned | fullest}
     return Slice(players, rules, x, y, pinned, alternatives)
 
 
@@ -129,46 +134,18 @@ def _spelling(key: str, value: object, tally: Tally) -> object:
     return None
 
 
-def _held_value(source: Source, condition: str, name: str, value: object) -> float:
-    wanted = float(named(name, parse_chance, value))
-    (row,) = source.records(
-        f"SELECT arg_min({name}, (abs({name} - {literal(wanted)}), {name})) AS nearest "
-        f"FROM {POINTS} WHERE {condition}"
-    )
-    if abs(row["nearest"] - wanted) > 1e-12:
-        raise NothingToDraw(
-            f"The run has no such point with {name} = {value}. The nearest is {row['nearest']}."
-        )
-    return row["nearest"]
+def _preferences(keys: Keys, seat: int, rest: Sequence[str]) -> list[str]:
+    """Return SQL that orders slices, the best first, given the accuracies that they fix.
 
-
-def _variety(source: Source, condition: str, players: int) -> dict[str, int]:
-    """Return roughly how many distinct accuracies each player has in the matching shootouts."""
-    counts = ", ".join(f"approx_count_distinct({x}) AS {x}" for x in coordinates(players))
-    return source.records(f"SELECT {counts} FROM {POINTS} WHERE {condition}")[0]
-
-
-def _fullest(
-    source: Source, condition: str, x: str, y: str, rest: Sequence[str], variety: Mapping[str, int]
-) -> dict[str, float]:
-    """Return the values at which to fix the accuracies `rest`, for the fullest map of `x` and `y`.
-
-    Among equally full maps, values spread evenly between 0 and 1 are preferred.
+    A good slice has no special case (equal accuracies, 0 or 1), and the seat gains by holding at
+    about half of its points. After that, evenly spread accuracies are preferred.
     """
-    if counting.is_refined(source, POINTS):
-        condition += " AND coalesce(depth, 0) = 0"  # Refined points lie only near borders.
-    (total,) = source.records(f"SELECT count(*) AS points FROM {POINTS} WHERE {condition}")
-    is_sample = any(variety[name] > max(total["points"] / 2, 10**5) for name in rest)
-    distances = [f"({x} - {at / (len(rest) + 1):.3f}) ** 2" for at, x in enumerate(rest, 1)]
-    order = ["count(*) DESC", *([" + ".join(distances)] if rest else []), *rest]
-    has_area = f"min({x}) < max({x}) AND min({y}) < max({y})"
-    sql = (
-        f"SELECT {', '.join([*rest, 'count(*)'])} FROM {POINTS} WHERE {condition} "
-        f"GROUP BY ({', '.join(rest)}) HAVING {has_area} ORDER BY {', '.join(order)} LIMIT 1"
-    )
-    if is_sample or not (found := source.records(sql)):
-        raise NothingToDraw(
-            f"The run has no slice in which {x} and {y} both vary while the other accuracies stay "
-            "fixed. Sweep a grid of two accuracies, or draw a share with plot's aggregate."
-        )
-    return {name: found[0][name] for name in rest}
+    gains = f"{equal(**keys, seat=seat)} AND air_gain > 0 AND air_best IS DISTINCT FROM 'depends'"
+    gaining = f"count(*) FILTER (point IN (SELECT point FROM shootout_seats WHERE {gains}))"
+    spread = [f"({x} - {at / (len(rest) + 1):.3f}) ** 2" for at, x in enumerate(rest, 1)]
+    return [
+        f"{gaining} IN (0, count(*))",
+        f"list_unique([0, 1, {', '.join(rest)}]) DESC",
+        f"abs(count(*) - 2 * {gaining})",
+        " + ".join(spread),
+    ]

@@ -12,9 +12,20 @@ CHAPTER = Chapter(
     table="truel",
     headlines=headlines.headlines,
     tallies=headlines.tallies,
+    space=explorer.space,
+    terms={
+        "Gain from the air": "The weakest's chance of winning if he shoots into the air, less that "
+        "if he fires at the strongest. In fixed order it is counted from his own first turn. From "
+        "the start it is smaller, by the chance that all three still stand at that turn.",
+        "Frontier": "The exact border between where the weakest fires and where he takes the air. "
+        "A band of accuracies has one for each of its edges.",
+        "Price of peace": "The least that an endless standoff must be worth to each player, where "
+        "a win is worth 1, for all three to keep shooting into the air.",
+        "Seating": "The players by accuracy in seat order, which in fixed order is that of turns.",
+    },
     entries=(
-        Entry("air-map", charts.air_map, explorer.air_map, plotly=True, options=["firing"]),
-        Entry("frontier-surface", surface.frontier_surface, explorer.frontier_surface, plotly=True),
+        Entry("air-map", charts.air_map, options=["firing"]),
+        Entry("frontier-surface", surface.frontier_surface),
         Entry("winner-map", charts.winner_map, options=["firing", "air"]),
         Entry("forbidding-cost", charts.forbidding_cost, options=["firing"]),
         Entry("peace-map", charts.peace_map, options=["firing"]),

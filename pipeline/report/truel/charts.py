@@ -1,73 +1,83 @@
-"""The truel's maps: the query, the colours and the titles of each."""
+"""The truel's figures: the result, the colours and the captions of each."""
 
-import textwrap
-from collections.abc import Sequence
-
-import numpy as np
-from matplotlib.colors import Normalize
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from gamesweep.pipeline.report import palette
 from gamesweep.pipeline.report.chart import Chart, Panel
-from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, equal, one_of
-from gamesweep.pipeline.report.truel import captions, maps
-from gamesweep.pipeline.report.truel.cube import (
+from gamesweep.pipeline.report.palette import Colouring
+from gamesweep.pipeline.report.slices import Slice
+from gamesweep.pipeline.report.source import NothingToDraw, Source, equal, one_of
+from gamesweep.pipeline.report.truel.headlines import LIKELIEST, air_under_other_rules
+from gamesweep.pipeline.report.truel.maps import (
     FIRINGS,
     Accuracy,
-    Cube,
-    Slice,
-    find,
+    Strong,
+    Truels,
+    cycle_of,
     rules_held,
     turns,
 )
-from gamesweep.pipeline.report.truel.headlines import LIKELIEST, air_under_other_rules
+from gamesweep.pipeline.report.words import left_out, listing
 from gamesweep.solvers.numbers import parse_word
 from gamesweep.solvers.truel.rules import RANKS, Cycle
 
-Strong = Accuracy | Sequence[Accuracy] | None
-Pieces = dict[tuple[str, Slice], Rows]
-
-UNSOLVED = {"none": (palette.UNKNOWN, "No pure equilibrium")}
-VERDICTS = {"indifferent": (palette.NEITHER, "Indifferent (exactly)"), **UNSOLVED}
-WINNERS = {
-    "W": (palette.GREEN, "Weakest is likeliest"),
-    "M": ("#f3e3a1", "Middle is likeliest"),
-    "S": ("#472d7b", "Strongest is likeliest"),
-    "tie": ("#c4c4c4", "A tie for likeliest"),
-    **UNSOLVED,
-}
-VERDICT = "coalesce(air_verdict, 'none') AS verdict"
-GAIN = "\N{LEFTWARDS ARROW} better to fire   |   better to take the air \N{RIGHTWARDS ARROW}"
+_UNSOLVED = (palette.UNKNOWN, "No pure equilibrium")
+GAIN = Colouring(
+    {0: (palette.NEITHER, "Indifferent (exactly)"), None: _UNSOLVED},
+    palette.SIGNED,
+    ends="\N{LEFTWARDS ARROW} better to fire   |   better to take the air \N{RIGHTWARDS ARROW}",
+)
+GAIN_SQL = (
+    "CASE air_verdict WHEN 'better' THEN greatest(air_gain, 1e-300)\n"
+    "    WHEN 'worse' THEN least(air_gain, -1e-300) WHEN 'indifferent' THEN 0 END"
+)
+"""The weakest's gain from the air, with the sign of the exact verdict whatever the rounding."""
+CHANGE = Colouring({0: (palette.NEITHER, "No change"), None: _UNSOLVED}, palette.SIGNED)
+PRICE = Colouring(scale=palette.AMOUNT, limits=(0, 1))
+WINNERS = Colouring(
+    {
+        "W": (palette.GREEN, "Weakest is likeliest"),
+        "M": ("#f3e3a1", "Middle is likeliest"),
+        "S": ("#472d7b", "Strongest is likeliest"),
+        "tie": ("#c4c4c4", "A tie for likeliest"),
+        "none": _UNSOLVED,
+    }
+)
+_COUNTED = "In fixed order the gain is counted from the weakest's turn, and else from the start."
+_ONE_EQUILIBRIUM = "Simultaneous fire often has several equilibria, and the reported one is shown."
+_NEEDS_THE_AIR = (
+    'It has no value with the air forbidden: report.winner_map draws that, with air="forbidden".'
+)
 
 
 def air_map(
     source: Source, strong: Strong = None, firing: str | None = None, cycle: str | None = None
 ) -> Chart:
-    cube = find(source, "fixed" if cycle and not firing else firing, "allowed")
-    slices = cube.choose(strong, 4)
-    only = equal(cycle=parse_word(cycle, Cycle).value) if cycle else ""
-    sql = cube.select(f"air_gain, {VERDICT}", slices, by=_cycle(cube), only=only)
-    rows = source.rows(sql)
-    if not len(rows):
+    truels = Truels(source, "fixed" if cycle and not firing else firing, "allowed")
+    slices, is_fixed = truels.choose(strong, 4), truels.firing == "fixed"
+    only = f" AND {equal(cycle=parse_word(cycle, Cycle).value)}" if cycle else ""
+    by = "cycle" if is_fixed else "firing"
+    sql = truels.select(f"{GAIN_SQL} AS gain", slices, by, truels.condition + only)
+    if not source.records(f"FROM {source.subquery(sql)} LIMIT 1"):
         raise NothingToDraw(f"These slices have no point in the cycle {cycle}. Leave it out.")
-    start = "his own turn" if cube.firing == "fixed" else "the start"
-    label = f"The weakest's gain in chance, from {start}\n{GAIN}"
-    scale = palette.about_zero(label, rows["air_gain"])
-    cycles = {maps.cycle_of(lineup) for lineup in cube.lineups} if cycle else set()
-    colouring = maps.Colouring(VERDICTS, "verdict", scale, "air_gain")
-    pieces = _split(rows, "cycle", rows.distinct("cycle") if _cycle(cube) else [""], slices)
-    lines = maps.frontier_legend(cube, list(pieces)) if cube.firing == "fixed" else []
-    return Chart(
-        "Where the weakest should shoot into the air",
-        f"{cube.words} What he gains by taking the air in place of firing at the strongest: the "
-        f"change in his chance of winning, counted from {start}.",
-        sql,
-        _panels(cube, pieces, colouring, frontier=True),
-        4,
-        scale,
-        [*lines, *colouring.legend(rows)],
-        captions.notes(
-            source, "air_map", cube, slices, cycle=sorted(cycles - {turn for turn, _ in pieces})
-        ),
+    start = "his own turn" if is_fixed else "the start"
+    label = f"The weakest's gain in chance, from {start}"
+    chart, maps = truels.draw(sql, slices, [by], "gain", label, GAIN)
+    if is_fixed:
+        maps = {place: truels.with_frontier(panel, *place) for place, panel in maps.items()}
+    cycles = {cycle_of(lineup) for lineup in truels.lineups} if cycle and is_fixed else set()
+    others = sorted(cycles - {order for order, _ in maps})
+    return replace(
+        chart,
+        title="Where the weakest should shoot into the air",
+        subtitle=f"{truels.words} What he gains by taking the air in place of firing at the "
+        f"strongest: the change in his chance of winning, counted from {start}.",
+        panels=_panels(maps, list(Cycle), slices),
+        columns=4,
+        legend=[*(truels.frontier_legend(list(maps)) if is_fixed else []), *chart.legend],
+        notes=_notes(chart, "air_map", truels, slices, cycle=others),
     )
 
 
@@ -77,23 +87,36 @@ def winner_map(
     firing: str | None = None,
     air: str | None = None,
 ) -> Chart:
-    cube = find(source, firing, air)
-    fixed = cube.firing == "fixed"
-    slices = [cube.typical(strong)] if fixed and len(cube.lineups) > 1 else cube.choose(strong, 3)
-    sql = cube.select(f"{LIKELIEST} AS likeliest", slices, by="lineup" if fixed else "")
-    rows = source.rows(sql)
-    colouring = maps.Colouring(WINNERS, "likeliest")
-    pieces = _split(rows, "lineup", cube.lineups if fixed else [""], slices)
-    return Chart(
-        "Who is most likely to win",
-        f"{cube.words} The player with the best chance in equilibrium.",
-        sql,
-        _panels(cube, pieces, colouring),
-        3,
-        legend=colouring.legend(rows),
-        notes=captions.notes(
-            source, "winner_map", cube, slices, **captions.other_rules(source, cube)
-        ),
+    truels = Truels(source, firing, air)
+    by = "lineup" if truels.firing == "fixed" else "firing"
+    by_seating = by == "lineup" and len(truels.lineups) > 1
+    slices = [truels.typical(strong)] if by_seating else truels.choose(strong, 3)
+    sql = truels.select(f"{LIKELIEST} AS likeliest", slices, by)
+    chart, maps = truels.draw(sql, slices, [by], "likeliest", "", WINNERS)
+    airs = [air for firing, air in rules_held(source) if firing == truels.firing]
+    return replace(
+        chart,
+        title="Who is most likely to win",
+        subtitle=f"{truels.words} The player with the best chance in equilibrium.",
+        panels=_panels(maps, truels.lineups, slices),
+        columns=3,
+        notes=_notes(chart, "winner_map", truels, slices, air=sorted({*airs} - {truels.air})),
+    )
+
+
+def peace_map(source: Source, strong: Strong = None, firing: str | None = None) -> Chart:
+    truels = Truels(source, firing, "allowed")
+    slices, by = truels.choose(strong, 4), "cycle" if truels.firing == "fixed" else "firing"
+    sql, label = truels.select("peace_price", slices, by), "Price of peace, where a win is worth 1"
+    chart, maps = truels.draw(sql, slices, [by], "peace_price", label, PRICE)
+    return replace(
+        chart,
+        title="The price of peace",
+        subtitle=f"{truels.words} The least that an endless standoff must be worth to each player "
+        "for all three to keep shooting into the air.",
+        panels=_panels(maps, list(Cycle), slices),
+        columns=4,
+        notes=_notes(chart, "peace_map", truels, slices),
     )
 
 
@@ -103,65 +126,42 @@ def forbidding_cost(
     firing: str | None = None,
     lineup: str | None = None,
 ) -> Chart:
-    both = [rule for rule, air in rules_held(source) if air == "forbidden"]
-    both = [rule for rule in both if (rule, "allowed") in rules_held(source)]
-    cube = find(source, firing or next(iter(both), None), "allowed")
-    find(source, cube.firing, "forbidden")
-    piece, lineups = cube.compared(source, "air", strong, lineup)
-    slices, lineups = [piece], lineups[: 2 if cube.firing == "fixed" else 1]
-    sql = _forbidding_sql(cube, slices, lineups)
-    rows = source.rows(sql)
-    if not len(rows):
-        raise NothingToDraw("The run has no point of this slice with the air forbidden too.")
-    lineups = [held for held in lineups if held in rows["lineup"]]
-    changes = np.concatenate([rows[f"change{seat}"] for seat in (1, 2, 3)])
-    scale = palette.about_zero("Change in chance of winning when the air is forbidden", changes)
-    kinds = {"same": (palette.NEITHER, "No change"), **UNSOLVED}
-    colouring = maps.Colouring(kinds, "kind", scale, "change")
-    panels: list[Panel] = []
-    for shown in lineups:
-        held = rows.where(lineup=shown)
-        for seat, rank in enumerate(shown, 1):
-            title, group = f"Seat {seat}, the {RANKS[rank]}", f"Seated {turns(shown)}"
-            changed = Rows(held.columns | _change(held[f"change{seat}"]))
-            panels.append(maps.panel(title, cube, slices[0], changed, colouring, group))
-    return Chart(
-        "What forbidding the air costs each seat",
-        f"{FIRINGS[cube.firing].capitalize()}; the strongest's accuracy is {slices[0].words}. "
-        "Orange loses by the ban, and blue gains. Chances are counted from the start.",
-        sql,
-        panels,
-        3,
-        scale,
-        colouring.legend(Rows(_change(changes))),
-        captions.notes(
-            source,
-            "forbidding_cost",
-            cube,
-            slices,
-            firing=[rule for rule in both if rule != cube.firing],
-            lineup=[other for other in cube.lineups if other not in lineups],
-        ),
+    held = rules_held(source)
+    both = [rule for rule, air in held if air == "forbidden" and (rule, "allowed") in held]
+    truels = Truels(source, firing or next(iter(both), None), "allowed")
+    Truels(source, truels.firing, "forbidden")  # It raises if the run lacks those.
+    piece, lineups = _compared(truels, "air", strong, lineup)
+    lineups = lineups[: 2 if truels.firing == "fixed" else 1]
+    free, banned = (
+        truels.select("strong, [win1, win2, win3] AS wins", [piece], "lineup", where)
+        for air in ("allowed", "forbidden")
+        for where in [f"{equal(firing=truels.firing, air=air)} AND {one_of('lineup', lineups)}"]
     )
-
-
-def peace_map(source: Source, strong: Strong = None, firing: str | None = None) -> Chart:
-    cube = find(source, firing, "allowed")
-    slices = cube.choose(strong, 4)
-    sql = cube.select("peace_price", slices, by=_cycle(cube))
-    rows = source.rows(sql)
-    scale = palette.Scale("Price of peace, where a win is worth 1", palette.AMOUNT, Normalize(0, 1))
-    colouring = maps.Colouring({}, "", scale, "peace_price")
-    pieces = _split(rows, "cycle", rows.distinct("cycle") if _cycle(cube) else [""], slices)
-    return Chart(
-        "The price of peace",
-        f"{cube.words} The least that an endless standoff must be worth to each player for all "
-        "three to keep shooting into the air.",
-        sql,
-        _panels(cube, pieces, colouring),
-        4,
-        scale,
-        notes=captions.notes(source, "peace_map", cube, slices),
+    change = "f.wins[seat] - a.wins[seat]"
+    sql = (
+        f"SELECT lineup, seat, slice, middle, weak,\n"
+        f"  if(abs({change}) < 1e-12, 0, {change}) AS change\n"
+        f"FROM (\n{free}\n) a JOIN (\n{banned}\n) f USING (lineup, slice, strong, middle, weak),\n"
+        "  range(1, 4) seats(seat)\nORDER BY ALL"
+    )
+    label = "Change in chance of winning when the air is forbidden"
+    chart, maps = truels.draw(sql, [piece], ["lineup", "seat"], "change", label, CHANGE)
+    others: dict[str, Any] = {"firing": [rule for rule in both if rule != truels.firing]}
+    others["lineup"] = [other for other in truels.lineups if other not in lineups]
+    return replace(
+        chart,
+        title="What forbidding the air costs each seat",
+        subtitle=f"{FIRINGS[truels.firing].capitalize()}; the strongest's accuracy is "
+        f"{piece.words}. Orange loses by the ban, and blue gains. "
+        "Chances are counted from the start.",
+        panels=[
+            replace(panel, title=f"Seat {seat}, the {RANKS[rank]}", group=f"Seated {turns(shown)}")
+            for shown in lineups
+            for seat, rank in enumerate(shown, 1)
+            if (panel := maps.get((shown, str(seat), piece)))
+        ],
+        columns=3,
+        notes=_notes(chart, "forbidding_cost", truels, [piece], **others),
     )
 
 
@@ -171,111 +171,88 @@ def firing_rules(
     air: str | None = None,
     lineup: str | None = None,
 ) -> Chart:
-    cube = find(source, None, air)
-    firings = [firing for firing, held in rules_held(source) if held == cube.air]
-    if len(firings) < 2:
+    truels = Truels(source, None, air)
+    if len([held for _, held in rules_held(source) if held == truels.air]) < 2:
         raise NothingToDraw("The run has one firing rule. Sweep several to compare them.")
-    piece, (lineup, *_) = cube.compared(source, "firing", strong, lineup)
-    slices = [piece]
-    sql = cube.select(
-        f"air_gain, {VERDICT},\n{LIKELIEST} AS likeliest",
-        slices,
-        by="firing",
-        rules=equal(air=cube.air, lineup=lineup),
+    piece, (lineup, *_) = _compared(truels, "firing", strong, lineup)
+    columns, gain = (
+        f"{GAIN_SQL} AS gain,\n{LIKELIEST} AS likeliest",
+        "The weakest's gain from the air",
     )
-    rows = source.rows(sql)
-    firings = [firing for firing in firings if firing in rows["firing"]]
-    views = {"Who is most likely to win": maps.Colouring(WINNERS, "likeliest")}
-    scale = None
-    if cube.air == "allowed":
-        scale = palette.about_zero(f"The weakest's gain from the air\n{GAIN}", rows["air_gain"])
-        views["The weakest's gain from the air"] = maps.Colouring(
-            VERDICTS, "verdict", scale, "air_gain"
-        )
-    notes = [*air_under_other_rules(source), captions.COUNTED] if scale else []
-    notes += [captions.ONE_EQUILIBRIUM] * ("simultaneous" in firings)
-    airs = [held for _, held in rules_held(source) if held != cube.air]
-    others = {
-        "firing": [],
-        "air": airs[:1] if len(airs) > 1 else [],
-        "lineup": [other for other in cube.lineups if other != lineup],
+    sql = truels.select(columns, [piece], "firing", equal(air=truels.air, lineup=lineup))
+    rows = {
+        "Who is most likely to win": truels.draw(sql, [piece], ["firing"], "likeliest", "", WINNERS)
     }
-    legend = {item.get_label(): item for view in views.values() for item in view.legend(rows)}
-    return Chart(
-        "The firing rules side by side",
-        f"Air {cube.air}; seated {turns(lineup)}; the strongest's accuracy is {slices[0].words}.",
-        sql,
-        [
-            maps.panel(
-                FIRINGS[firing].capitalize(),
-                cube,
-                slices[0],
-                rows.where(firing=firing),
-                colouring,
-                words,
-            )
-            for words, colouring in views.items()
-            for firing in firings
+    notes = []
+    if truels.air == "allowed":
+        rows[gain] = truels.draw(sql, [piece], ["firing"], "gain", gain, GAIN)
+        notes += [*air_under_other_rules(source), _COUNTED]
+    *_, (chart, maps) = rows.values()
+    notes += [_ONE_EQUILIBRIUM] * (("simultaneous", piece) in maps)
+    airs = [held for _, held in rules_held(source) if held != truels.air]
+    others: dict[str, Any] = {"firing": [], "air": airs[:1] if len(airs) > 1 else []}
+    others["lineup"] = [other for other in truels.lineups if other != lineup]
+    legend = {item.get_label(): item for drawn, _ in rows.values() for item in drawn.legend}
+    return replace(
+        chart,
+        title="The firing rules side by side",
+        subtitle=f"Air {truels.air}; seated {turns(lineup)}; the strongest's accuracy is "
+        f"{piece.words}.",
+        panels=[
+            replace(panel, title=FIRINGS[firing].capitalize(), group=heading)
+            for heading, (_, panels) in rows.items()
+            for (firing, _), panel in panels.items()
         ],
-        len(firings),
-        scale,
-        list(legend.values()),
-        list(dict.fromkeys(notes + captions.notes(source, "firing_rules", cube, slices, **others))),
+        columns=len(maps),
+        legend=list(legend.values()),
+        notes=list(dict.fromkeys(notes + _notes(chart, "firing_rules", truels, [piece], **others))),
     )
 
 
-def _forbidding_sql(cube: Cube, slices: Sequence[Slice], lineups: Sequence[str]) -> str:
-    def side(air: str) -> str:
-        rules = f"{equal(firing=cube.firing, air=air)} AND {one_of('lineup', lineups)}"
-        return textwrap.indent(cube.select("win1, win2, win3", slices, "lineup", rules), "  ")
-
-    changes = ",\n".join(f"  f.win{seat} - a.win{seat} AS change{seat}" for seat in (1, 2, 3))
-    return (
-        f"WITH allowed AS (\n{side('allowed')}\n), forbidden AS (\n{side('forbidden')}\n)\n"
-        f"SELECT lineup, weak, middle, strong, a.weak_cell, a.middle_cell,\n{changes}\n"
-        "FROM allowed a JOIN forbidden f USING (lineup, weak, middle, strong)\nORDER BY ALL"
-    )
-
-
-def _change(change: np.ndarray) -> dict[str, np.ndarray]:
-    kind = np.select([np.isnan(change), np.abs(change) < 1e-12], ["none", "same"], "")
-    return {"change": change, "kind": kind}
-
-
-def _cycle(cube: Cube) -> str:
-    """Return the column that splits truel maps: `cycle` in fixed firing order, or else ""."""
-    return "cycle" if cube.firing == "fixed" else ""
-
-
-def _split(rows: Rows, by: str, orders: Sequence[str], slices: Sequence[Slice]) -> Pieces:
-    """Split truel rows into one map for each order of turns and strongest player's accuracy.
-
-    The order is read from the column `by`. An empty order matches every row.
-    """
-    return {
-        (order, piece): held
-        for order in orders
-        for piece in slices
-        if len(held := rows.where(strong_cell=piece.high, **({by: order} if order else {})))
-    }
+def _compared(
+    truels: Truels, key: str, strong: Accuracy | None, lineup: str | None
+) -> tuple[Slice, list[str]]:
+    """Return a slice that the run has under several values of a rule, and its seatings that do."""
+    if lineup is not None and (lineup := str(lineup).upper()) not in truels.lineups:
+        raise NothingToDraw(f"The run has no lineup {lineup}, only {listing(truels.lineups)}.")
+    same = equal(**{name: value for name, value in truels.keys.items() if name != key})
+    # Only sparse scattered points miss the typical slice.
+    for piece in [truels.typical(strong), *truels.strong.slices[:-21:-1] * (strong is None)]:
+        held = truels.source.rows(
+            f"SELECT lineup FROM truel WHERE {same} AND {piece.condition('strong')} "
+            f"GROUP BY lineup HAVING min({key}) < max({key})"
+        ).distinct("lineup")
+        if found := [one for one in truels.lineups if one in held and lineup in (None, one)]:
+            return piece, found
+    raise NothingToDraw(f"The run has no such points under two values of {key}.")
 
 
 def _panels(
-    cube: Cube, pieces: Pieces, colouring: maps.Colouring, frontier: bool = False
+    maps: Mapping[tuple[Any, ...], Panel], orders: Sequence[str], slices: Sequence[Slice]
 ) -> list[Panel]:
-    """Return the panels of a truel figure, with a row of maps for each order of turns.
-
-    A row has a map for each accuracy of the strongest player. If there is only one such accuracy,
-    all orders share a row.
-    """
-    single = len({piece for _, piece in pieces}) == 1
-    panels = []
-    for (order, piece), rows in pieces.items():
-        strongest = "Strongest:" if len(piece.words) > 6 else "Strongest's accuracy"
-        title, group = f"{strongest} {piece.words}", order and f"Turns: {turns(order)}"
-        if single and order:
-            title, group = turns(order), f"The strongest's accuracy is {piece.words}"
-        panels.append(
-            maps.panel(title, cube, piece, rows, colouring, group, order if frontier else "")
-        )
+    """Title the maps, with a row for each order of turns, or one row if there is only one slice."""
+    panels, single = [], len({piece for _, piece in maps}) == 1
+    for order in [*orders, *FIRINGS]:
+        for piece in (piece for piece in slices if (order, piece) in maps):
+            strongest = "Strongest:" if len(piece.words) > 6 else "Strongest's accuracy"
+            title, group = f"{strongest} {piece.words}", ""
+            if order in orders and single:
+                title, group = turns(order), f"The strongest's accuracy is {piece.words}"
+            elif order in orders:
+                group = f"Turns: {turns(order)}"
+            panels.append(replace(maps[order, piece], title=title, group=group))
     return panels
+
+
+def _notes(
+    chart: Chart, figure: str, truels: Truels, slices: Sequence[Slice], **others: Sequence[object]
+) -> list[str]:
+    """Return a map's notes on the data that it leaves out, and the options that would draw it."""
+    held = rules_held(truels.source)
+    said = [*truels.notes(slices), *chart.notes]
+    said += [_ONE_EQUILIBRIUM] * (truels.firing == "simultaneous")
+    firings = [firing for firing, air in held if air == truels.air and firing != truels.firing]
+    strong = [round(piece.high, 15) for piece in truels.strong.slices if piece not in slices]
+    said += left_out(figure, **{"firing": firings, **others, "strong": strong})
+    needs_air = figure in ("air_map", "peace_map") and any(air != truels.air for _, air in held)
+    return said + [_NEEDS_THE_AIR] * needs_air

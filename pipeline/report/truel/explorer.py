@@ -1,178 +1,105 @@
-"""The data for the report's interactive truel map, and its 3D plot of when to miss on purpose.
+"""What the explorer shows of the truel: its results by rank, the frontier and the puzzle's star."""
 
-A *view* is a firing rule, a rule for shots into the air and an order of turns. It has a map for
-each *slice*: a value or band of the strongest player's accuracy.
-"""
-
-import textwrap
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-from matplotlib.colors import Normalize
-
-from gamesweep.pipeline.report import palette
-from gamesweep.pipeline.report.source import Rows, Source, equal, labels_sql
-from gamesweep.pipeline.report.truel import maps, surface
-from gamesweep.pipeline.report.truel.charts import VERDICTS, WINNERS
-from gamesweep.pipeline.report.truel.cube import FIRINGS, Cube, Slice, find, rules_held, turns
-from gamesweep.pipeline.report.truel.headlines import LIKELIEST, equilibria
+from gamesweep.pipeline.report.explorer import Column, Guide, Part, Space
+from gamesweep.pipeline.report.source import Source, labels_sql
+from gamesweep.pipeline.report.truel import charts, headlines, maps
+from gamesweep.pipeline.report.truel.maps import CLASSIC, FIRINGS, LINEUPS, cycle_of, rules_held
 from gamesweep.pipeline.sweeps.truel.tables import TRUEL
+from gamesweep.solvers.truel.rules import RANKS, Cycle
 
-CELLS = 100
-SLICES = 25
-POINTS = 230_000
-"""The most truels that the HTML report embeds. Each adds about 30 bytes."""
+MOST_ROWS = 230_000
 
-_COLUMNS = f"""\
-lineup, x1, x2, x3, target1, target2, target3, win1, win2, win3,
-air_gain, air_verdict, peace_price,
-{LIKELIEST} AS likeliest"""
-_UNUSED = {"cycle", "x1", "x2", "x3", "weak_cell", "middle_cell", "strong_cell"}
-
-
-def air_map(source: Source) -> dict[str, Any]:
-    cubes = [find(source, firing, air, CELLS) for firing, air in rules_held(source)]
-    slices = [cube.thinned(SLICES) for cube in cubes]
-    rows = [source.rows(_select(source, *pair)) for pair in zip(cubes, slices, strict=True)]
-    while sum(map(len, rows)) > POINTS and max(map(len, slices)) > 1:
-        slices = [pieces[::-2][::-1] for pieces in slices]
-        rows = [_within(*pair) for pair in zip(rows, slices, strict=True)]
-    frontiers: dict[str, Any] = {}
-    views = [
-        view
-        for held in zip(cubes, slices, rows, strict=True)
-        for view in _views(source, *held, frontiers)
-    ]
-    gains = palette.about_zero("", np.concatenate([held["air_gain"] for held in rows]))
-    return {
-        "views": views,
-        "frontiers": frontiers,
-        "firings": FIRINGS,
-        "signed": gains.stops(),
-        "amounts": palette.Scale("", palette.AMOUNT, Normalize(0, 1)).stops(),
-        "reach": gains.norm.vmax,
-        "verdicts": VERDICTS,
-        "winners": WINNERS,
-        "classic": maps.CLASSIC,
-    }
+_AXES = [
+    Column("firing", "Firing", words={key: words.capitalize() for key, words in FIRINGS.items()}),
+    Column("air", "The air"),
+    Column("lineup", "Seating", words={one: maps.turns(one).capitalize() for one in LINEUPS}),
+    Column("strong", "Strongest shot's accuracy"),
+    Column("middle", maps.MIDDLE),
+    Column("weak", maps.WEAKEST),
+]
+_TARGETS = {rank: f"the {player}" for rank, player in RANKS.items()}
+_ALL_STAND = " * ".join(
+    f"if(instr(lineup, 'W') > {seat} AND target{seat} > 0, 1 - x{seat}, 1)" for seat in (1, 2)
+)
+"""In fixed order, the chance that nobody is hit before the weakest's first turn."""
+_EQUILIBRIA = """(
+    SELECT nullif(count(DISTINCT (e.target1, e.target2, e.target3)), 0) FROM truel_equilibria e
+    WHERE e.firing = truel.firing AND e.air = truel.air
+      AND e.x1 = truel.x1 AND e.x2 = truel.x2 AND e.x3 = truel.x3
+  )"""
+_COMMAND = (
+    "'gamesweep truel ' || lineup.replace('W', '{weak} ').replace('M', '{middle} ')"
+    ".replace('S', '{strong} ') || '--firing ' || firing || ' --air ' || air"
+)
 
 
-def frontier_surface(source: Source) -> dict[str, Any]:
-    rows = source.rows(surface.frontier_surface(source).sql)
-    meshes = {cycle: surface.sheet(rows.where(cycle=cycle)) for cycle in rows.distinct("cycle")}
-    return {
-        "cycles": {
-            cycle: {"words": turns(cycle), "sheet": mesh, "faces": surface.faces(mesh)}
-            for cycle, mesh in meshes.items()
-        },
-        "colour": surface.SHEET,
-        "edges": surface.EDGES,
-        "sides": surface.SIDES,
-        "classic": maps.CLASSIC,
-    }
+def space(source: Source) -> Space:
+    held = rules_held(source)
+    # Both rules for the air are thinned alike, so that a ban's cost is known at each point.
+    sizes: Counter[str] = Counter()
+    for row in source.records(headlines.tally_sql(source)):
+        sizes[row["firing"]] += row["points"]
+    airs = {firing: [air for rule, air in held if rule == firing] for firing in sizes}
+    keys = {f: {"firing": f} | ({} if airs[f][1:] else {"air": airs[f][0]}) for f in sizes}
+    return Space(
+        title="The truel, point by point",
+        table="truel",
+        axes=_AXES,
+        results=list(_results(source, compares_air=len(held) > len(sizes))),
+        parts=[Part(keys[firing], size) for firing, size in sizes.items()],
+        most_rows=MOST_ROWS,
+        failure="CASE WHEN win1 IS NULL THEN 'No pure equilibrium' END",
+        command=_COMMAND,
+        shown=["middle", "weak"],
+        start={"firing": "fixed", "air": "allowed", "lineup": "WMS"}
+        | dict(reversed(CLASSIC.items())),
+        guides=_guides,
+    )
 
 
-def _order_column(cube: Cube) -> str:
-    """Return the column that gives the order of turns for interactive truel maps, or "" for none.
-
-    Scattered points are too few to split into six seatings, so they are split into two cycles.
-    """
-    if cube.firing != "fixed":
-        return ""
-    return "cycle" if cube.scattered else "lineup"
-
-
-def _select(source: Source, cube: Cube, slices: Sequence[Slice], order: str = "") -> str:
-    """Return SQL that picks one truel to show in each cell of the report's interactive maps.
-
-    `order`, such as "WMS", limits it to one order of turns. By default it covers all orders.
-    """
-    by = _order_column(cube)
-    labels = labels_sql(source, TRUEL)
-    columns = f"{_COLUMNS},\n{labels} AS labels" if labels else _COLUMNS
-    if order:
-        sql = cube.select(columns, slices, only=equal(**{by: order}))
-    else:
-        sql = cube.select(columns.removeprefix("lineup, " * (by == "lineup")), slices, by)
-    if (cube.firing, cube.air) not in equilibria(source):
-        return sql
-    return f"""\
-SELECT *, (
-  SELECT nullif(count(DISTINCT (target1, target2, target3)), 0) FROM truel_equilibria e
-  WHERE {equal(firing=cube.firing, air=cube.air)} AND e.x1 = t.x1 AND e.x2 = t.x2 AND e.x3 = t.x3
-) AS equilibria
-FROM (
-{textwrap.indent(sql, "  ")}
-) t
-ORDER BY strong_cell, middle_cell, weak_cell, lineup"""
+def _results(source: Source, compares_air: bool) -> Iterator[Column]:
+    gain, winners = charts.GAIN_SQL, charts.WINNERS
+    yield Column("gain", "The weakest's gain from the air", gain, colouring=charts.GAIN)
+    late = "firing = 'fixed' AND lineup[1] <> 'W'"
+    from_start = f"CASE WHEN {late} THEN air_gain * {_ALL_STAND} END"
+    yield Column("gain_from_start", "That gain, from the start", from_start, colouring=charts.GAIN)
+    names = _TARGETS | {"tie": "a tie", "none": "unknown"}
+    yield Column("likeliest", "The likeliest winner", headlines.LIKELIEST, names, winners)
+    yield Column("peace_price", "The price of peace", colouring=charts.PRICE)
+    wins = {rank: f"[win1, win2, win3][instr(lineup, '{rank}')]" for rank in RANKS}
+    for rank, player in RANKS.items():
+        target = f"[target1, target2, target3][instr(lineup, '{rank}')]"
+        aim = f"if({target} = 0, 'the air', lineup[{target}])"
+        yield Column(f"{player}_aim", f"The {player} fires at", aim, _TARGETS)
+        yield Column(f"{player}_win", f"The {player} wins with chance", wins[rank])
+    for rank, player in RANKS.items() if compares_air else ():
+        free, banned = (
+            f"max({wins[rank]}) FILTER (air = '{air}')\n"
+            "    OVER (PARTITION BY firing, lineup, strong, middle, weak)"
+            for air in ("allowed", "forbidden")
+        )
+        label = f"A ban of the air changes the {player}'s chance by"
+        yield Column(f"{player}_ban", label, f"round({banned} - {free}, 12)", {}, charts.CHANGE)
+    if "truel_equilibria" in source.tables:
+        yield Column("equilibria", "Pure equilibria", _EQUILIBRIA)
+    if labels := labels_sql(source, TRUEL):
+        yield Column("labels", "Labels", labels)
 
 
-def _within(rows: Rows, slices: Sequence[Slice]) -> Rows:
-    return rows.keep(np.isin(rows["strong_cell"], [piece.high for piece in slices]))
-
-
-def _views(
-    source: Source, cube: Cube, slices: Sequence[Slice], rows: Rows, frontiers: dict[str, Any]
-) -> Iterator[dict[str, Any]]:
-    by = _order_column(cube)
-    notes = cube.notes(slices)
-    if by != "lineup" and len(cube.lineups) > 1 and not cube.scattered:
-        notes.append("Nobody has a turn under this rule, so each point is shown in one seating.")
-    for order in sorted(rows.distinct(by), key=_weakest_first) if by else [""]:
-        view = rows.where(**{by: order}) if by else rows
-        yield {
-            "firing": cube.firing,
-            "air": cube.air,
-            "order": order,
-            "words": turns(order) + (", whoever opens" if by == "cycle" else ""),
-            "limits": {"middle": cube.middle.limits, "weak": cube.weak.limits},
-            "notes": " ".join(notes),
-            "slices": [
-                _slice(cube, piece, held)
-                | _guides(cube, piece, order, frontiers)
-                | {"sql": _select(source, cube, [piece], order)}
-                for piece in slices
-                if len(held := view.where(strong_cell=piece.high))
-            ],
-        }
-
-
-def _weakest_first(order: str) -> tuple[int, int]:
-    return order.index("W"), order.index("M")
-
-
-def _slice(cube: Cube, piece: Slice, rows: Rows) -> dict[str, Any]:
-    edges = maps.cell_edges(cube, rows)
-    return {
-        "words": piece.words,
-        "low": piece.low,
-        "high": piece.high,
-        "rows": {name: column for name, column in rows.columns.items() if name not in _UNUSED},
-        "cells": edges and _cells(edges, rows),
-        "dot": maps.dot_width(cube, rows),
-    }
-
-
-def _guides(cube: Cube, piece: Slice, order: str, frontiers: dict[str, Any]) -> dict[str, Any]:
-    """Return what to draw over a truel map: the classic puzzle's star, and the frontier lines.
-
-    A frontier divides where the weakest player should fire from where he should miss on purpose.
-    Maps share these lines, so each is added to `frontiers` once and returned by name.
-    """
-    cycle = order and maps.cycle_of(order)
-    strongs = [piece.high, piece.low] if order and cube.air == "allowed" else []
-    names = {f"{cycle} {strong}": strong for strong in strongs}
-    for name in sorted(names.keys() - frontiers.keys()):
-        frontiers[name] = maps.frontier(cycle, names[name])
-    return {"frontiers": list(names), "classic": maps.holds_classic(cube, piece, order)}
-
-
-def _cells(edges: tuple[np.ndarray, np.ndarray], rows: Rows) -> dict[str, np.ndarray]:
-    middle, weak = edges
-    return {
-        "x": middle,
-        "y": weak,
-        "column": np.searchsorted(middle, rows["middle_cell"]) - 1,
-        "row": np.searchsorted(weak, rows["weak_cell"]) - 1,
-    }
+def _guides(stops: Mapping[str, Sequence[Any]]) -> Iterator[Guide]:
+    for cycle in Cycle:
+        lineups = [lineup for lineup in LINEUPS if cycle_of(lineup) == cycle]
+        when = {"firing": ["fixed"], "air": ["allowed"], "lineup": lineups}
+        for strong in (value for value in stops["strong"] if 0 < value <= 1):
+            middle, weak = maps.frontier(cycle, strong)
+            yield Guide(
+                "Exact frontier", {"middle": middle, "weak": weak}, when | {"strong": [strong]}
+            )
+        if cycle == "WMS":
+            star = {name: [CLASSIC[name]] for name in ("middle", "weak")}
+            typed = {"weak": "1/3", "middle": "2/3", "strong": "1"}
+            yield Guide(maps.CLASSIC_WORDS, star, when | {"strong": [1]}, typed)

@@ -10,7 +10,7 @@ from scipy.integrate import quad
 
 from gamesweep.pipeline.report import counting
 from gamesweep.pipeline.report.source import Source
-from gamesweep.pipeline.report.truel.cube import FIRINGS, find, rules_held
+from gamesweep.pipeline.report.truel.maps import FIRINGS, Truels, rules_held
 from gamesweep.pipeline.report.words import listing, number, percent
 from gamesweep.pipeline.units import count
 from gamesweep.solvers.truel.frontier import threshold
@@ -138,10 +138,10 @@ def _air_in_fixed_order(source: Source) -> Iterator[str]:
 
 def _true_share(source: Source, cycle: str) -> str:
     sentence = f"Integrated over the whole cube, the true share is {air_volume(cycle):.2%}"
-    strong = find(source, "fixed", "allowed").strong
-    if 0 < strong.low == strong.high:
-        area = air_area(cycle, strong.high)
-        sentence += f"; where the strongest's accuracy is {number(strong.high)}, {area:.2%}"
+    low, high = Truels(source, "fixed", "allowed").strong.ends or (0, 1)
+    if 0 < low == high:
+        area = air_area(cycle, high)
+        sentence += f"; where the strongest's accuracy is {number(high)}, {area:.2%}"
     return sentence + "."
 
 

@@ -12,7 +12,7 @@ from gamesweep.pipeline.report import palette
 from gamesweep.pipeline.report.chart import Chart, Panel
 from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source
 from gamesweep.pipeline.report.truel import maps
-from gamesweep.pipeline.report.truel.cube import rules_held, turns
+from gamesweep.pipeline.report.truel.maps import rules_held, turns
 from gamesweep.solvers.truel.frontier import STEPS
 
 SQL = f"""\
@@ -28,17 +28,12 @@ EDGES = list(itertools.combinations(CORNERS, 2))
 SIDES = {"The weakest fires": "#fdc98c", "He takes the air": "#b5d5ea"}
 
 
-def require_fixed_order(source: Source) -> None:
-    """Raise `NothingToDraw` unless the run has fixed-order truels that allow deliberate misses."""
+def frontier_surface(source: Source) -> Chart:
     if ("fixed", "allowed") not in rules_held(source):
         raise NothingToDraw(
             "The frontier applies to fixed order with the air allowed, which the run does not "
             "have. report.frontier_surface(results) draws it all the same."
         )
-
-
-def frontier_surface(source: Source) -> Chart:
-    require_fixed_order(source)
     return chart(source)
 
 

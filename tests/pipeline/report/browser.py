@@ -2,12 +2,14 @@
 
 import contextlib
 import csv
+import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from matplotlib.colors import to_hex
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = (
@@ -16,12 +18,6 @@ QUIET = (
 )
 DESKTOP = {"viewport": {"width": 1100, "height": 900}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-NO_WEBGL = """{
-    const real = HTMLCanvasElement.prototype.getContext;
-    HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
-        return kind.includes("webgl") ? null : real.call(this, kind, ...rest);
-    };
-}"""
 
 
 @contextlib.contextmanager
@@ -29,25 +25,24 @@ def launch():
     """A way to open a page, which must ask for nothing beyond itself, and log no error."""
     chromium = shutil.which("chromium")
     assert chromium, "These tests need chromium on PATH."
-    expect.set_options(timeout=60_000)  # After a reload, the page first unpacks its scripts.
+    expect.set_options(timeout=20_000)  # After a reload, the page first unpacks its scripts.
 
     @contextlib.contextmanager
-    def visit(file, choices="", device=DESKTOP, webgl=False):
+    def visit(file, choices="", device=DESKTOP):
         address, faults = Path(file).as_uri(), []
         own = (address, "data:", "blob:")
         with browser.new_context(**device, offline=True) as context:
             context.grant_permissions(["clipboard-read", "clipboard-write"])
             page = context.new_page()
-            page.set_default_timeout(120_000)
+            page.set_default_timeout(30_000)
             page.on("request", lambda r: r.url.startswith(own) or faults.append(r.url))
             page.on("console", lambda m: m.type == "error" and faults.append(m.text))
             page.on("pageerror", lambda error: faults.append(error))
             page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-            page.add_init_script(";" if webgl else NO_WEBGL)  # Drawing in software is slow.
             page.goto(f"{address}#{choices}" if choices else address)
             page.frames[-1].wait_for_selector("body[data-ready]")
             yield page
-        assert faults == []
+        assert faults == [], faults
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET.split())
@@ -55,16 +50,72 @@ def launch():
         browser.close()
 
 
-def place_of(page, middle, weak):
-    """Where a point of the truel's map is on the screen."""
-    plot = page.locator("#air-plot")
-    plot.scroll_into_view_if_needed()
-    area = plot.locator(".nsewdrag").bounding_box()
-    (left, right), (low, high) = plot.evaluate("p => [p.layout.xaxis.range, p.layout.yaxis.range]")
-    return (
-        area["x"] + area["width"] * (middle - left) / (right - left),
-        area["y"] + area["height"] * (high - weak) / (high - low),
-    )
+class Explorer:
+    """One side of an explorer on a page. `side` is "left" or "right"."""
+
+    def __init__(self, page, table, side="left"):
+        self.page, self.name, self.side = page, f"{table}-explorer", side
+        self.root = page.locator(f"#{self.name}")
+        self.box = self.root.locator(f".side.{side}")
+        self.map = self.box.locator(".map")
+
+    def control(self, column, kind):
+        prefix = self.name + "2" * (self.side == "right")
+        return self.page.locator(f'[id="{prefix}.{column}"] {kind}')
+
+    def menu(self, column):
+        return self.control(column, "select")
+
+    def slider(self, column):
+        return self.control(column, "input[type=range]")
+
+    def field(self, column):
+        return self.control(column, "label input")
+
+    def type(self, **texts):
+        for column, text in texts.items():
+            self.field(column).fill(text)
+            self.field(column).press("Enter")
+
+    def text(self, selector):
+        return self.box.locator(selector).text_content().replace("\u2212", "-")
+
+    def limits(self):
+        return json.loads(self.map.get_attribute("data-limits"))
+
+    def shares(self, x, y):
+        (left, right), (low, high) = self.limits()
+        return (x - left) / (right - left), (high - y) / (high - low)
+
+    def place(self, x, y):
+        """Where a point is on the screen. An axis of text counts its values from 0."""
+        self.map.scroll_into_view_if_needed()
+        area, (across, down) = self.map.bounding_box(), self.shares(x, y)
+        return area["x"] + area["width"] * across, area["y"] + area["height"] * down
+
+    def click(self, x, y):
+        self.page.mouse.click(*self.place(x, y))
+
+    def colours(self, points):
+        (left, right), (low, high) = self.limits()
+        pixels = self.box.locator("canvas").evaluate(
+            """(canvas, shares) => shares.map(([x, y]) => [...canvas.getContext("2d")
+                .getImageData(x * canvas.width, y * canvas.height, 1, 1).data])""",
+            [[(x - left) / (right - left), (high - y) / (high - low)] for x, y in points],
+        )
+        return [to_hex([part / 255 for part in pixel]) if pixel[3] else None for pixel in pixels]
+
+    def point(self):
+        """The chosen point's values, by their labels."""
+        pairs = self.box.locator(".point tr").evaluate_all(
+            "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+        )
+        return {label: text.replace("\u2212", "-") for label, text in pairs}
+
+    def rows(self):
+        heads = self.box.locator(".rows th").all_text_contents()
+        rows = cells(self.page, f"#{self.name} .{self.side} table.rows")
+        return [dict(zip(heads, row, strict=True)) for row in rows]
 
 
 def cells(page, table):

@@ -26,3 +26,12 @@ def sweep(tmp_path_factory):
 def run_of(sweep):
     """One of `CONFIGS`, swept once. Tests must leave its tables as they are."""
     return functools.cache(lambda name: sweep(CONFIGS[name]))
+
+
+@pytest.fixture(scope="module")
+def visit():
+    """Open a page in a browser."""
+    from tests.pipeline.report.browser import launch
+
+    with launch() as visit:
+        yield visit

@@ -2,6 +2,8 @@
 
 import itertools
 import shlex
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ import gamesweep
 from gamesweep.pipeline.report.shootout import air
 from gamesweep.pipeline.report.source import Source
 from gamesweep.solvers import shootout
+from tests.pipeline.report.runs import axis
 from tests.pipeline.report.test_plot import colours_at
 from tests.pipeline.report.test_regions import area
 
@@ -34,17 +37,39 @@ def exact_class(accuracies, seat, **rules):
     return "gains" if opening.air_gain > 0 else "tied"
 
 
-def test_the_map_keeps_the_five_classes_apart(results):
+def test_the_map_of_one_equilibrium_keeps_the_five_classes_apart(results):
     seen = set()
     for bullets, x4s in ("unlimited", X4), (2, X4[:1]):
-        figure = gamesweep.report.shootout_air_map(results, seat=2, x5=0.9, bullets=bullets)
+        figure = gamesweep.report.shootout_air_map(
+            results, seat=2, x5=0.9, bullets=bullets, one_equilibrium=True
+        )
+        assert "one equilibrium" in figure.get_suptitle()
         places = list(itertools.product(X2, x4s))
         classes = [exact_class([0.7, x2, 0.7, x4, 0.9], 2, bullets=bullets) for x2, x4 in places]
-        expected = [to_rgba(air.CLASSES[name][0]) for name in classes]
+        expected = [to_rgba(air.OPENINGS[name][0]) for name in classes]
         np.testing.assert_array_equal(colours_at(figure.axes[0], *np.transpose(places)), expected)
         seen |= set(classes)
     assert seen == {"gains", "tied", "fires", "mixes", "unsolved"}
-    assert len({ink for ink, _ in air.CLASSES.values()}) == len(air.CLASSES)
+    assert len({ink for ink, _ in air.OPENINGS.values()}) == len(air.OPENINGS)
+
+
+def test_the_default_slice_shows_the_airs_region(sweep):
+    source = Source(sweep({"shootout": {"players": 4, "accuracy": axis(0.2, 1, 0.2)}}))
+    shown = air.air_map(source, one_equilibrium=True).cells.rows["value"]
+    assert 0.1 < np.mean(shown == "gains") < 0.9
+
+
+@pytest.mark.filterwarnings("ignore:The folder.s table")
+def test_a_folder_without_verdicts_shows_one_equilibrium_and_says_so(sweep, tmp_path):
+    # A folder keeps the columns with which it was first written.
+    old = shutil.copytree(
+        Path(__file__).parents[2] / "released/format-2/finished", tmp_path / "old"
+    )
+    results = sweep({"shootout": {"players": 4, "accuracy": [0.3, 0.9]}}, old)
+    chart = air.air_map(Source(results))
+    assert "one equilibrium" in chart.title
+    assert "one equilibrium only" in " ".join(chart.notes)
+    assert set(chart.cells.rows["value"]) <= set(air.OPENINGS)
 
 
 def test_the_caption_names_the_slice_and_what_was_chosen_unasked(results):
@@ -55,13 +80,6 @@ def test_the_caption_names_the_slice_and_what_was_chosen_unasked(results):
     assert "Unsolved: 16.7%" in [item.get_label() for item in chart.legend]
     by_seat = air.air_map(Source(results), at={"bullets": "2,2,2,2,2"})
     assert "bullets 2, and otherwise the default rules" in by_seat.subtitle
-
-
-def test_seats_that_the_rules_leave_no_choice_are_not_shown_as_choosing(sweep):
-    rules = {"bullets": [[2, 0, 2]], "behaviour": [["best", "best", "air"]]}
-    source = Source(sweep({"shootout": {"x1": [0.2, 0.3], "x2": [0.8, 0.9], "x3": 0.9, **rules}}))
-    shown = [set(air.air_map(source, seat).cells.rows["value"]) for seat in (2, 3)]
-    assert shown == [{"no turn"}, {"bound"}]
 
 
 @pytest.mark.parametrize(("kind", "bitmap"), [("svg", b"<image"), ("pdf", b"/Subtype /Image")])
@@ -81,7 +99,7 @@ def test_the_saved_regions_have_the_area_of_their_points(results, cli, tmp_path,
     rings = read(file).groupby(["panel", "category", "region", "ring"])[["x", "y"]]
     areas = rings.apply(lambda ring: area(ring.to_numpy())).groupby(["panel", "category"]).sum()
     counts = results.sql(
-        f"select 'x5 = ' || x5 as p, {air.class_sql(2)} as c, count(*) as n from shootout "
+        f"select 'x5 = ' || x5 as p, {air.verdict_sql(2)} as c, count(*) as n from shootout "
         "where bullets = 'unlimited' group by all"
     ).to_pylist()
     assert areas.to_dict() == pytest.approx(

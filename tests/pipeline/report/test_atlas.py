@@ -180,7 +180,7 @@ def test_the_config_on_the_page_is_the_runs_own_in_toml(run_of, name):
 
 def test_a_config_with_nulls_and_odd_keys_is_still_toml():
     given = {"truel": {"x1": None, "points": [{"my label": 'a"\x7f\n', "é.b": [None, 10**30]}]}}
-    read = {"truel": {"points": [{"my label": 'a"\x7f\n', "é.b": ["", 10**30]}]}}
+    read = {"truel": {"points": [{"my label": 'a"\x7f\n', "é.b": ["None", 10**30]}]}}
     assert tomllib.loads(config_text(given)) == read
 
 

@@ -11,7 +11,7 @@ from matplotlib.path import Path as Outline
 from matplotlib.text import Text
 
 import gamesweep
-from gamesweep.pipeline.report import page
+from gamesweep.pipeline.report import explorer, packing
 from gamesweep.pipeline.report.chart import Chart, Panel, draw
 from gamesweep.pipeline.report.contents import CHAPTERS
 from gamesweep.pipeline.report.source import NothingToDraw, Source
@@ -49,7 +49,9 @@ def charts_of(results):
         for entry in chapter.entries:
             with contextlib.suppress(NothingToDraw):
                 charts[entry.name] = entry.chart(source)
-                page.pack(entry.explorer(source) if entry.explorer else {})
+                packing.pack(entry.view(source) if entry.view else {})
+        if chapter.space and chapter.table in source.tables:
+            assert explorer.build(source, "name", chapter.space(source)).data["size"]
         assert chapter.table not in source.tables or chapter.headlines(source)
     return charts
 

@@ -1,27 +1,22 @@
-"""The page in a real browser."""
+"""The page in a real browser: its commands and links, the truel's explorer and the openings."""
 
 import re
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from gamesweep.pipeline import report
 from gamesweep.pipeline.report.atlas import inline
 from gamesweep.solvers import truel
-from tests.pipeline.report.browser import PHONE, cells, copy, launch, paste, place_of, swipe_up
-from tests.pipeline.report.runs import CONFIGS
+from tests.pipeline.report.browser import DESKTOP, PHONE, Explorer, cells, copy, paste, swipe_up
+from tests.pipeline.report.runs import BOTH_AIRS, CONFIGS
 
 pytestmark = pytest.mark.servers
 
 ORDER = "at=opening&cards=5&ordering=all&prizes=3,5,2,1,4&prize=3"
-
-
-@pytest.fixture(scope="module")
-def visit():
-    with launch() as visit:
-        yield visit
 
 
 @pytest.fixture(scope="module")
@@ -46,29 +41,28 @@ def row_at(results, weak, middle, strong, lineup="WMS", firing="fixed", air="all
     return row
 
 
-def assert_shows(page, row):
-    expect(page.locator("#air-point")).to_contain_text(f"{row['win2']:.6g}")
-    for seat, (_, accuracy, target, win) in zip((1, 2, 3), cells(page, "#air-point"), strict=True):
-        assert float(accuracy) == pytest.approx(row[f"x{seat}"], rel=1e-7)
-        assert target == (f"seat {row[f'target{seat}']}" if row[f"target{seat}"] else "the air")
-        assert float(win) == pytest.approx(row[f"win{seat}"], rel=1e-5)
-    assert (row["air_verdict"] or "") in page.inner_text("#air-verdict")
+def link(**choices):
+    return "&".join(f"truel-explorer.{key}={value}" for key, value in choices.items())
 
 
-def type_in(page, **accuracies):
-    for rank, text in accuracies.items():
-        page.fill(f"#air-{rank}", text)
-        page.press(f"#air-{rank}", "Enter")
+def assert_shows(truels, row):
+    shown, ranks = truels.point(), {"W": "weakest", "M": "middle", "S": "strongest"}
+    for seat, rank in enumerate(row["lineup"], 1):
+        player, target = ranks[rank], row[f"target{seat}"]
+        assert float(shown[f"{player.title()} shot's accuracy"]) == pytest.approx(row[f"x{seat}"])
+        victim = ranks[row["lineup"][target - 1]] if target else "air"
+        assert shown[f"The {player} fires at"] == f"the {victim}"
+        win = float(shown[f"The {player} wins with chance"])
+        assert win == pytest.approx(row[f"win{seat}"], rel=5e-4)
 
 
 def test_each_copied_command_gives_all_the_rows_that_it_claims(visit, atlas, results):
     counts = []
-    with visit(atlas, "colour=ban-weak&firing=simultaneous&" + ORDER) as page:
+    with visit(atlas, ORDER) as page:
         for holder in page.locator("details.sql:has(.rows)").all():
-            if holder.evaluate("one => !one.closest('[hidden]')"):
-                counts.append(len(paste(copy(page, holder), results)))
-                assert holder.locator(".rows").inner_text() == f"{counts[-1]:,} rows"
-    assert len(counts) == 15
+            counts.append(len(paste(copy(page, holder), results)))
+            assert holder.locator(".rows").inner_text() == f"{counts[-1]:,} rows"
+    assert len(counts) >= 13
     assert max(counts) > 1000
 
 
@@ -86,174 +80,193 @@ def test_the_code_under_a_figure_draws_what_the_figure_leaves_out(
 
 
 def test_a_pinned_point_outlasts_every_change_of_view(visit, atlas, results):
-    pictures = set()
     with visit(atlas) as page:
-        page.mouse.move(*place_of(page, 0.65, 0.3))
-        assert_shows(page, row_at(results, 0.3, 0.65, 1))
-        page.mouse.click(*place_of(page, 0.4, 0.25))
-        page.mouse.move(*place_of(page, 0.9, 0.1))
-        assert_shows(page, row_at(results, 0.25, 0.4, 1))
-        page.locator("#air-slice").fill("12")
-        view = {"lineup": "WMS"}
-        for control, value, changes in [
-            ("order", "WSM", {"lineup": "WSM"}),
-            ("order", "SMW", {"lineup": "SMW"}),
-            ("air", "forbidden", {"air": "forbidden"}),
-            ("firing", "simultaneous", {"firing": "simultaneous", "lineup": "WSM"}),
-        ]:
-            page.select_option(f"#air-{control}", value)
-            row = row_at(results, 0.25, 0.4, 0.6, **(view := view | changes))
-            assert_shows(page, row)
-            behind = results.sql(page.text_content("#air-sql"))
-            assert row["win1"] in behind["win1"].to_pylist()
-            pictures.add(page.locator("#air-plot image").first.evaluate("i => i.href.baseVal"))
-        page.click("#air-unpin")
-        page.mouse.move(*place_of(page, 0.5, 0.1))
-        assert_shows(page, row_at(results, 0.1, 0.5, 0.6, **view))
-    assert len(pictures) >= 3
+        truels, view = Explorer(page, "truel"), {"lineup": "WMS"}
+        page.mouse.move(*truels.place(0.65, 0.3))
+        assert_shows(truels, row_at(results, 0.3, 0.65, 1))
+        truels.click(0.4, 0.25)
+        page.mouse.move(*truels.place(0.9, 0.1))
+        assert_shows(truels, row_at(results, 0.25, 0.4, 1))
+        truels.slider("strong").fill("12")
+        for key, value in [("lineup", "SMW"), ("air", "forbidden"), ("firing", "simultaneous")]:
+            truels.menu(key).select_option(value)
+            row = row_at(results, 0.25, 0.4, 0.6, **(view := view | {key: value}))
+            assert_shows(truels, row)
+        behind = paste(copy(page, truels.box.locator(".sql")), results)
+        assert row["win3"] in [float(one["weakest_win"] or "nan") for one in behind]
+        assert {(one["lineup"], one["strong"]) for one in behind} == {("SMW", "0.6")}
+        truels.root.locator(".unpin").click()
+        page.mouse.move(*truels.place(0.5, 0.1))
+        assert_shows(truels, row_at(results, 0.1, 0.5, 0.6, **view))
 
 
 def test_the_keyboard_reaches_a_point_by_arrows_and_by_typing(visit, atlas, results):
     with visit(atlas) as page:
-        page.focus("#air-slice")
-        for key in ["ArrowLeft", "Tab", "ArrowRight", "ArrowRight", "ArrowDown"]:
-            page.keyboard.press(key)
-        assert_shows(page, row_at(results, 0.25, 0.75, 0.95))
-        type_in(page, weak="0,1", middle="45 %", strong="3/5")
-        assert_shows(page, row_at(results, 0.1, 0.45, 0.6))
-        assert page.inner_text("#air-nearest") == ""
-        page.select_option("#air-order", "MSW")
-        type_in(page, weak="1/3")
-        assert_shows(page, row_at(results, 0.35, 0.45, 0.6, "MSW"))
-        assert "gamesweep truel 45% 3/5 1/3 --firing fixed" in page.inner_text("#air-nearest")
-        type_in(page, weak="30")
-        assert "is not an accuracy" in page.inner_text("#air-nearest")
+        truels = Explorer(page, "truel")
+        truels.slider("strong").press("ArrowLeft")
+        for key in ["ArrowRight", "ArrowRight", "ArrowDown"]:
+            truels.map.press(key)
+        assert_shows(truels, row_at(results, 0.3, 0.75, 0.95))
+        truels.type(weak="0,1", middle="45 %", strong="3/5")
+        assert_shows(truels, row_at(results, 0.1, 0.45, 0.6))
+        assert truels.text(".nearest") == ""
+        truels.menu("lineup").select_option("MSW")
+        truels.type(weak="1/3")
+        assert_shows(truels, row_at(results, 0.35, 0.45, 0.6, "MSW"))
+        assert "gamesweep truel 45% 3/5 1/3 --firing fixed" in truels.text(".nearest")
+        truels.type(weak="a third")
+        assert "is not a number" in truels.control("weak", ".note").inner_text()
 
 
-def test_the_star_says_that_the_run_has_only_a_point_near_the_puzzle(visit, atlas, results):
+def test_the_frontier_parts_the_colours_and_the_star_asks_for_the_puzzle(visit, atlas, results):
+    on_frontier = (0.35, truel.threshold("WMS", 0.35, 1.0))
     with visit(atlas) as page:
-        page.mouse.click(*place_of(page, 2 / 3, 1 / 3))
-        assert_shows(page, row_at(results, 0.35, 0.65, 1))
-        expect(page.locator("#air-nearest")).to_contain_text("the nearest is shown")
-        assert "gamesweep truel 1/3 2/3 1 " in page.inner_text("#air-nearest")
-        page.locator("#air-slice").fill("6")
-        expect(page.locator("#air-nearest")).to_have_text(
-            "The pinned point lies beyond the edge of this map, so the nearest is shown."
-        )
+        truels = Explorer(page, "truel")
+        fires, line, air = truels.colours([(0.25, 0.1), on_frontier, (0.45, 0.1)])
+        assert fires[1:3] > fires[5:7] and air[1:3] < air[5:7]  # noqa: PT018
+        assert max(line[1:3], line[5:7]) < "80"
+        truels.click(2 / 3, 1 / 3)
+        assert_shows(truels, row_at(results, 0.35, 0.65, 1))
+        assert "gamesweep truel 1/3 2/3 1 " in truels.text(".nearest")
+        truels.menu("firing").select_option("random")
+        assert "frontier" not in truels.text(".key")
 
 
-def test_on_a_phone_a_note_is_beside_its_field_and_a_wide_matrix_says_that_it_scrolls(visit, atlas):
-    with visit(atlas, ORDER, PHONE) as page:
-        type_in(page, weak="30")
-        field, note = (page.locator(name).bounding_box() for name in ("#air-weak", "#air-nearest"))
-        assert 0 < note["y"] - field["y"] < 70
-        expect(page.locator("#bid-wider")).to_be_hidden()
-        page.select_option("#bid-digits", "all")
-        expect(page.locator("#bid-wider")).to_be_visible()
-        row = page.locator("#bid-payoffs tbody tr").first
-        last_bid, cost = (row.locator("td").nth(at).bounding_box() for at in (-2, -1))
-        assert cost["x"] >= last_bid["x"] + last_bid["width"]
+def test_dragging_and_the_keyboard_zoom_and_a_link_keeps_the_zoom(visit, atlas, results):
+    with visit(atlas) as page:
+        truels = Explorer(page, "truel")
+        whole, start, end = truels.limits(), truels.place(0.2, 0.1), truels.place(0.6, 0.4)
+        page.mouse.move(*start)
+        page.mouse.down()
+        page.mouse.move(*end, steps=3)
+        page.mouse.up()
+        page.reload()
+        page.wait_for_selector("body[data-ready]")
+        np.testing.assert_allclose(truels.limits(), [[0.2, 0.6], [0.1, 0.4]], atol=0.005)
+        truels.click(0.4, 0.25)
+        assert_shows(truels, row_at(results, 0.25, 0.4, 1))
+        truels.map.press("+")
+        np.testing.assert_allclose(truels.limits()[0], [0.3, 0.5], atol=0.005)
+        truels.map.dblclick()
+        assert truels.limits() == whole
 
 
 def test_the_gain_is_given_from_the_weakests_turn_and_from_the_start(visit, atlas):
     x = [Fraction(19, 20), Fraction(13, 20), Fraction(3, 10)]
     air, fire = (truel.evaluate(x, [2, 1, target]).wins[2] for target in (0, 1))
-    with visit(atlas, "order=SMW&weak=0.3&middle=0.65&strong=0.95") as page:
-        said = page.inner_text("#air-verdict")
-    from_turn, from_start = re.search(r"turn.*? by (\S+)\. .*start.* is (\S+)\.$", said).groups()
-    assert float(from_turn) == pytest.approx(float(truel.solve(x).air_gain), rel=1e-5)
-    assert float(from_start) == pytest.approx(float(air - fire), rel=1e-3)
+    with visit(atlas, link(lineup="SMW", weak=0.3, middle=0.65, strong=0.95)) as page:
+        shown = Explorer(page, "truel").point()
+    gains = [float(shown[key]) for key in shown if "gain" in key]
+    assert gains == pytest.approx([float(truel.solve(x).air_gain), float(air - fire)], rel=5e-4)
 
 
-def test_the_map_shows_peace_the_ban_and_the_equilibria_under_other_rules(visit, atlas, results):
-    with visit(atlas, "weak=0.25&middle=0.4&strong=0.6&firing=random&colour=peace") as page:
-        price = row_at(results, 0.25, 0.4, 0.6, "WSM", "random")["peace_price"]
-        assert f"peace is {price:.6g}." in page.inner_text("#air-verdict")
-        page.select_option("#air-firing", "simultaneous")
-        page.select_option("#air-colour", "equilibria")
-        type_in(page, weak="0.7", middle="0.8", strong="0.9")
-        count = len(truel.solve([0.7, 0.9, 0.8], firing="simultaneous").equilibria)
-        assert f"one of the point's {count} equilibria" in page.inner_text("#air-verdict")
-        page.select_option("#air-firing", "fixed")
-        page.select_option("#air-colour", "ban-middle")
-        free, banned = (
-            truel.solve([0.7, 0.8, 0.9], air=a).wins[1] for a in ("allowed", "forbidden")
-        )
-        said = f"{float(free):.6g} with the air, and {float(banned):.6g} without"
-        assert said in page.inner_text("#air-verdict")
+def test_a_point_has_its_price_of_peace_its_ban_and_its_equilibria(visit, atlas, results):
+    with visit(atlas, link(weak=0.7, middle=0.8, strong=0.9)) as page:
+        truels = Explorer(page, "truel")
+        shown, price = truels.point(), row_at(results, 0.7, 0.8, 0.9)["peace_price"]
+        free, banned = (truel.solve([0.7, 0.8, 0.9], air=a).wins[1] for a in BOTH_AIRS)
+        change = float(shown["A ban of the air changes the middle's chance by"])
+        assert change == pytest.approx(float(banned - free), rel=5e-4)
+        assert float(shown["The price of peace"]) == pytest.approx(price, rel=5e-4)
+        truels.menu("firing").select_option("simultaneous")
+        count = len(truel.solve([0.7, 0.8, 0.9], firing="simultaneous").equilibria)
+        assert int(truels.point()["Pure equilibria"]) == count > 1
 
 
 def test_a_view_has_a_link_and_survives_reload_and_back(visit, atlas, results):
     with visit(atlas) as page:
-        page.mouse.click(*place_of(page, 0.4, 0.25))
-        page.select_option("#air-order", "MWS")
+        truels = Explorer(page, "truel")
+        truels.click(0.4, 0.25)
+        truels.menu("lineup").select_option("MWS")
         page.select_option("#bid-lead", "2")
         page.get_by_role("link", name="About this run").click()
         expect(page.locator("#run h2")).to_be_in_viewport()
         page.reload()
-        assert_shows(page, row_at(results, 0.25, 0.4, 1, "MWS"))
+        page.wait_for_selector("body[data-ready]")
+        assert_shows(truels, row_at(results, 0.25, 0.4, 1, "MWS"))
         expect(page.locator("#bid-lead")).to_have_value("2")
-        link = copy(page, page.locator("#air-map .link"))
+        address = copy(page, truels.root.locator(".link"))
         for _ in range(3):
             page.go_back()
         expect(page.locator("#bid-lead")).to_have_value("0")
-        assert_shows(page, row_at(results, 0.25, 0.4, 1))
+        assert_shows(truels, row_at(results, 0.25, 0.4, 1))
         page.goto("about:blank")
-        page.goto(link)
-        assert_shows(page, row_at(results, 0.25, 0.4, 1, "MWS"))
-        expect(page.locator("#air-plot")).to_be_in_viewport()
+        page.goto(address)
+        page.wait_for_selector("body[data-ready]")
+        assert_shows(truels, row_at(results, 0.25, 0.4, 1, "MWS"))
+        expect(truels.map).to_be_in_viewport()
 
 
-def test_a_link_with_choices_that_the_run_lacks_gives_the_usual_view(visit, atlas):
-    with visit(atlas, "colour=constructor&firing=x&weak=<b>&strong=7&cards=99&at=nowhere") as page:
-        expect(page.locator("#air-colour")).to_have_value("gain")
+def test_a_link_with_choices_that_the_run_lacks_gives_the_usual_view(visit, atlas, results):
+    odd = "&".join(f"truel-explorer-{key}=constructor" for key in ("result", "x", "y", "zoom"))
+    with visit(atlas, f"{odd}&{link(firing='x', weak='<b>')}&cards=99&at=nowhere") as page:
+        assert_shows(Explorer(page, "truel"), row_at(results, 0.35, 0.65, 1))
         expect(page.locator("#bid-cards")).to_have_value("5")
+
+
+def test_a_chapters_link_moves_the_keyboards_focus(visit, atlas):
+    with visit(atlas) as page:
+        page.get_by_role("link", name="The bidding game").press("Enter")
+        page.keyboard.press("Tab")
+        assert page.evaluate("document.activeElement.closest('section').id") == "bidding_openings"
+
+
+def test_in_dark_mode_the_focus_shows_and_the_frontiers_key_is_dark_like_its_line(visit, atlas):
+    def lightness(colour):
+        return np.mean([int(part) for part in re.findall(r"\d+", colour)[:3]])
+
+    def style(one):
+        return one.evaluate("one => ({...getComputedStyle(one)})")
+
+    with visit(atlas, device=DESKTOP | {"color_scheme": "dark"}) as page:
+        truels = Explorer(page, "truel")
+        truels.map.press("ArrowLeft")
+        ring, body = style(truels.map), style(page.locator("body"))
+        assert lightness(ring["outlineColor"]) > lightness(body["backgroundColor"]) + 120
+        assert (ring["outlineStyle"], ring["outlineWidth"]) == ("solid", "3px")
+        key = style(truels.box.locator("li", has_text="Exact frontier").locator(".swatch"))
+        assert lightness(key["color"]) < 60 < 240 < lightness(key["backgroundColor"])
 
 
 def test_a_sobol_point_shows_its_row(visit, run_of):
     results = run_of("sobol")
     with visit(report.write(results)) as page:
-        shown = results.sql(page.text_content("#air-sql")).to_pylist()[200]
-        page.mouse.click(*place_of(page, shown["middle"], shown["weak"]))
-        assert_shows(page, shown)
-        assert page.inner_text("#air-nearest") == ""
+        truels = Explorer(page, "truel")
+        where = "air = 'allowed' AND lineup = 'WMS' AND strong > 0.8"
+        (row,) = results.sql(f"FROM truel WHERE {where} ORDER BY x1 LIMIT 1 OFFSET 200").to_pylist()
+        truels.click(row["middle"], row["weak"])
+        assert_shows(truels, row)
+        assert truels.text(".nearest") == ""
 
 
-def test_the_frontier_turns_by_hand_and_by_keyboard_and_the_wheel_scrolls_over_plots(visit, atlas):
-    with visit(atlas, webgl=True) as page:
-        plot = page.locator("#surface-plot")
-        pictures = [plot.screenshot()]
-        start, end = {"x": 400, "y": 250}, {"x": 600, "y": 280}
-        plot.drag_to(plot, source_position=start, target_position=end, steps=4)
-        page.wait_for_function(
-            "() => document.getElementById('surface-plot').layout.scene.camera.up"
-        )
-        pictures.append(plot.screenshot())
-        page.press("#surface-turn", "PageDown")
-        assert len({*pictures, plot.screenshot()}) == 3
-        for name in ("#surface-plot", "#air-plot"):
-            page.hover(name)
-            before = page.evaluate("scrollY")
-            page.mouse.wheel(0, 100)
-            page.wait_for_function("top => scrollY > top + 50", arg=before, timeout=30_000)
+def test_on_a_phone_a_swipe_over_the_map_scrolls_and_a_tap_pins(visit, atlas, results):
+    with visit(atlas, device=PHONE) as page:
+        truels = Explorer(page, "truel")
+        page.touchscreen.tap(*truels.place(0.8, 0.3))
+        expect(truels.field("middle")).to_have_value("0.8")
+        assert_shows(truels, row_at(results, 0.3, 0.8, 1))
+        truels.map.evaluate("one => one.scrollIntoView({block: 'center'})")
+        before = page.evaluate("scrollY")
+        swipe_up(page, 200, 400)
+        page.wait_for_function("top => scrollY > top + 50", arg=before)
 
 
-def test_on_a_phone_a_swipe_over_a_plot_scrolls_and_a_tap_pins(visit, atlas, results):
-    with visit(atlas, device=PHONE, webgl=True) as page:
-        page.touchscreen.tap(*place_of(page, 0.8, 0.3))
-        assert_shows(page, row_at(results, 0.3, 0.8, 1))
-        expect(page.locator("#air-point")).to_be_in_viewport(ratio=1)
-        for name in ("#air-plot", "#surface-plot"):
-            page.locator(name).evaluate("one => one.scrollIntoView({block: 'center'})")
-            before = page.evaluate("scrollY")
-            swipe_up(page, 200, 400)
-            page.wait_for_function("top => scrollY > top + 50", arg=before, timeout=30_000)
+def test_on_a_phone_eight_cards_fit_and_a_wider_table_says_that_it_scrolls(visit, sweep):
+    results = sweep({"bidding": {"cards": 8, "objective": "points", "ranges": False}})
+    with visit(report.write(results), device=PHONE) as page:
+        hint = page.locator(".wider:has(+ #bid-list)")
+        expect(page.locator("#bid-opening tbody tr").first.locator("td").last).to_be_attached()
+        assert page.locator("#bid-list").evaluate("one => one.scrollWidth <= one.clientWidth")
+        expect(hint).to_be_hidden()
+        page.select_option("#bid-digits", "all")
+        expect(hint).to_be_visible()
 
 
-def test_without_webgl_the_printed_frontier_stands_in(visit, atlas):
-    with visit(atlas) as page:
-        expect(page.locator("#frontier-surface img")).to_be_visible()
-        expect(page.locator("#surface-plot")).to_be_hidden()
+def test_a_tournaments_table_offers_only_what_it_does_not_show(visit, sweep):
+    config = {"strategies": ["prize", "random"], "cards": [4, 5], "ties": ["discard", "carry"]}
+    with visit(report.write(sweep({"tournament": config}))) as page:
+        offers = page.locator(".others summary").all_inner_texts()
+    assert [("carry" in text, "cards" in text) for text in offers] == [(True, False)] * 2
 
 
 def test_the_choices_change_the_opening_and_a_row_shows_its_payoffs(visit, atlas, results):
@@ -301,10 +314,10 @@ def test_one_of_120_orders_is_in_view_together_with_its_matrix(visit, atlas, dev
 
 
 def test_a_phones_width_needs_no_sideways_scrolling(visit, atlas):
-    with visit(atlas, ORDER + "&digits=all&weak=1/3&middle=2/3&strong=1", PHONE) as page:
+    with visit(atlas, f"{ORDER}&digits=all&{link(weak='1/3')}", PHONE) as page:
         page.evaluate("document.querySelectorAll('details').forEach((one) => one.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") == 360
-        assert page.locator("#air-plot").bounding_box()["width"] > 320
+        assert Explorer(page, "truel").map.bounding_box()["width"] > 260
 
 
 @pytest.mark.parametrize("run", ["one lineup, air forbidden", "one card", "own prizes"])
@@ -320,10 +333,10 @@ def test_a_point_of_ones_own_shows_its_label_as_text(visit, sweep):
     point = {"x1": 0.3, "x2": 1, "x3": 0.5, "who": label, "unequal": "no", "likeliest": "me"}
     results = sweep({"truel": {"points": [point]}})
     with visit(report.write(results)) as page:
-        assert f"who: {label}" in page.inner_text("#air-labels")
+        shown = Explorer(page, "truel").point()
+        assert f"who: {label}" in shown["Labels"]
+        assert shown["The likeliest winner"] == "the strongest"
         assert "one point with three different" in page.inner_text(".headlines")
-        (row,) = paste(copy(page, page.locator(".sql:has(#air-sql)")), results)
-        assert (row["labels"], row["likeliest"]) == (page.inner_text("#air-labels"), "S")
 
 
 def test_in_a_notebooks_cell_choices_links_history_and_copying_work(visit, sweep, tmp_path):

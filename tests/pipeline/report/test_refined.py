@@ -57,7 +57,7 @@ def test_a_mean_uses_the_weights_and_has_no_bias_beside_a_border(refined, full):
 
 def test_the_shares_are_by_weight(refined, full):
     areas = np.where(full.x1 % 1, 1, 0.5) * np.where(full.x2 % 1, 1, 0.5)
-    legend = [item.get_label() for item in air.air_map(refined).legend]
+    legend = [item.get_label() for item in air.air_map(refined, one_equilibrium=True).legend]
     assert f"Fires: {np.average(~full.holds, weights=areas):.1%}" in legend
 
     seats = refined.results.to_pandas("from shootout_seats")
@@ -97,3 +97,11 @@ def test_labels_named_weight_and_depth_weigh_nothing(sweep):
     points = [{"x1": x, "x2": 0.5, "x3": 1, "weight": 10 * x, "depth": 1} for x in (0.1, 0.3)]
     chart = chart_of(Source(sweep({"truel": {"points": points}})), x="x2", y="x1", aggregate="mean")
     assert chart.cells.rows["value"] == pytest.approx([0.2])
+
+
+def test_a_median_or_a_band_is_refused_unless_it_keeps_to_the_first_grid(refined):
+    with pytest.raises(InputError, match="depth = 0"):
+        chart_of(refined, x="x1", y="win1", aggregate="median")
+    rows = chart_of(refined, x="x1", y="win1", interval="sd", where="depth = 0").cells.rows
+    first = refined.results.to_pandas("from shootout where depth = 0").groupby("x1").win1
+    assert rows["high"] == pytest.approx(first.mean() + first.std())

@@ -35,7 +35,7 @@ def test_the_shares_are_those_of_the_exact_solver(source):
     rows = source.rows(shares.holding_by_rank(source).sql).where(players=5)
     assert holds.any()
     assert rows["share"].tolist() == (holds / 4).tolist()
-    assert f"{holds[0] / 4:.1%} of the points with 5" in CHAPTER.headlines(source)[0]
+    assert f"{holds[0] / 4:.1%} of the points with 5" in CHAPTER.headlines(source)[1]
 
 
 def test_the_map_marks_the_point_that_mixes(source):
@@ -53,7 +53,7 @@ def test_an_unsolved_point_is_counted_and_is_in_no_share(sweep):
         "Unsolved and left out: 1 with 5 players."
     )
     assert source.rows(chart.sql)["share"].sum() == 1
-    assert "no equilibrium was found for 1" in CHAPTER.headlines(source)[1]
+    assert "no equilibrium was found for 1" in CHAPTER.headlines(source)[2]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_the_bullets_figure_shows_holds_beside_gains(sweep):
     openings = [shootout.solve([x, 0.7, 0.4, 0.6, 0.5], bullets=2).openings[0] for x in grid["x1"]]
     assert [(opening.fire, opening.air_gain) for opening in openings] == [(0, 0)] * 2
     chart = shares.air_by_bullets(source)
-    holds, gains = (axes.lines[0].get_ydata()[-1] for axes in draw(chart).axes)
+    holds, gains = (axes.lines[0].get_ydata()[-1] for axes in draw(chart).axes[:2])
     assert (holds, gains) == (1, 0)
 
 
@@ -93,7 +93,7 @@ def test_shares_by_rank_leave_out_equal_accuracies_and_say_so(sweep):
     chart = shares.holding_by_rank(source)
     assert source.rows(chart.sql)["share"][0] == holds / 6 > 0
     assert "6 solved points whose accuracies all differ, and not from the 21" in chart.notes[0]
-    assert "leaves out 21 points with two equal accuracies" in CHAPTER.headlines(source)[0]
+    assert "leaves out 21 points with two equal accuracies" in CHAPTER.headlines(source)[1]
     assert maps.weakests_air(source).cells.rows["rows"].tolist() == [6]
 
 
@@ -108,7 +108,7 @@ def test_every_share_counts_the_points_that_rounding_decided(sweep):
     source = Source(sweep({"shootout": grid}))
     said = "At 1 point, rounding decided a near tie (settled is false)."
     assert said in shares.air_by_bullets(source).notes
-    assert said in CHAPTER.headlines(source)[1]
+    assert said in CHAPTER.headlines(source)[2]
     for x, y, where in ("x1", "fire1 = 0", None), ("seat", "fire = 0", "seat = 1"):
         chart = charts.chart(source, Plot.of(x=x, y=y, where=where, aggregate="mean"))
         assert said.replace("point", "row") in chart.notes

@@ -12,13 +12,13 @@ from matplotlib.patches import PathPatch
 from gamesweep.pipeline import report
 from gamesweep.pipeline.report import palette
 from gamesweep.pipeline.report.source import NothingToDraw, Source, literal
-from gamesweep.pipeline.report.truel import charts, explorer, maps, surface
-from gamesweep.pipeline.report.truel.cube import find
+from gamesweep.pipeline.report.truel import charts, maps, surface
 from gamesweep.pipeline.report.truel.headlines import air_area, air_volume, headlines
 from gamesweep.solvers import truel
 from gamesweep.solvers.errors import InputError
 from tests.pipeline.report.runs import axis
 from tests.pipeline.report.test_chart import inside
+from tests.pipeline.report.test_plot import colours_at
 
 
 def maps_of(figure):
@@ -58,7 +58,8 @@ FIXED = {"firing": "fixed", "air": "allowed"}
 def test_the_air_map_colours_every_point_by_its_verdict(run_of, run, cycle):
     (axes,) = maps_of(report.air_map(run_of(run), strong=0.9, cycle=cycle))
     rows = table(run_of(run), strong=0.9, cycle=cycle, **FIXED)
-    sides = {at: side(colour) for at, colour in painted(axes).items()}
+    seen = colours_at(axes, *np.transpose([(row.middle, row.weak) for row in rows.values()]))
+    sides = {at: side(tuple(colour)) for at, colour in zip(rows, seen, strict=True)}
     assert sides == {at: row.air_verdict for at, row in rows.items()}
     assert {"better", "worse"} <= set(sides.values())
 
@@ -110,7 +111,7 @@ def test_the_winner_map_shows_the_rank_with_the_best_chance(run_of):
         for at, row in table(results, strong=0.8, lineup=lineup, **FIXED).items():
             *_, second, best = sorted(zip((row.win1, row.win2, row.win3), lineup, strict=True))
             winner = "tie" if best[0] - second[0] < 1e-12 else best[1]
-            expected[at] = to_rgba(charts.WINNERS[winner][0])
+            expected[at] = to_rgba(charts.WINNERS.classes[winner][0])
             seen.add((lineup, winner))
         shapes = [shape for shape in axes.patches if isinstance(shape, PathPatch)]
         places = np.array(list(expected))
@@ -125,8 +126,8 @@ def test_the_winner_map_shows_the_rank_with_the_best_chance(run_of):
 def test_forbidding_the_air_changes_the_puzzle_as_its_fractions_say(run_of):
     allowed, forbidden = np.array([[25 / 63, 8 / 21, 2 / 9], [59 / 189, 34 / 63, 4 / 27]])
     results = run_of("one point")
-    (row,) = results.sql(charts.forbidding_cost(Source(results)).sql).to_pylist()
-    assert [row[f"change{seat}"] for seat in (1, 2, 3)] == pytest.approx(forbidden - allowed)
+    changes = results.sql(charts.forbidding_cost(Source(results)).sql)["change"].to_pylist()
+    assert changes == pytest.approx(forbidden - allowed)
     colours = [
         c for axes in maps_of(report.forbidding_cost(results)) for c in painted(axes).values()
     ]
@@ -137,18 +138,19 @@ def test_the_ban_can_be_drawn_for_a_seating_and_a_rule_that_the_default_leaves_o
     source = Source(run_of("everything"))
     said = " ".join(charts.forbidding_cost(source).notes)
     assert 'firing="random", "simultaneous"; lineup="MWS", "SWM", "MSW", "SMW"' in said
-    rows = source.rows(charts.forbidding_cost(source, 0.8, "random", "smw").sql)
+    rows = source.rows(charts.forbidding_cost(source, 0.8, "random", "smw").sql).where(seat=1)
     allowed, forbidden = (
         table(source.results, strong=0.8, lineup="SMW", firing="random", air=air)
         for air in ("allowed", "forbidden")
     )
     places = list(zip(rows["middle"].round(9), rows["weak"].round(9), strict=True))
     assert set(places) == set(allowed)
-    assert rows["change1"].tolist() == [forbidden[at].win1 - allowed[at].win1 for at in places]
+    changes = [forbidden[at].win1 - allowed[at].win1 for at in places]
+    assert rows["change"] == pytest.approx(changes, abs=1e-12)
 
 
 def test_a_few_points_of_ones_own_get_every_figure_whatever_their_labels(sweep):
-    labels = dict.fromkeys(["weak_cell", "strong_cell", "likeliest", "verdict", "high"], "mine")
+    labels = dict.fromkeys(["slice", "gain", "likeliest", "wins", "seat"], "mine")
     seats = [(0.1, 0.2, 0.3), (0.9, 0.5, 0.2), (0.4, 0.7, 0.3), (0.5, 1, 0.6)]
     points = [{"x1": x1, "x2": x2, "x3": x3, **labels} for x1, x2, x3 in seats]
     rules = {"firing": ["fixed", "simultaneous"], "air": ["allowed", "forbidden"]}
@@ -156,7 +158,7 @@ def test_a_few_points_of_ones_own_get_every_figure_whatever_their_labels(sweep):
     for lineup in (None, "WMS"):
         rows = source.rows(charts.firing_rules(source, lineup=lineup).sql)
         assert rows["firing"].tolist() == rules["firing"]
-        assert set(rows["likeliest"]) <= set("WMS")
+        assert set(rows["likeliest"]) <= set(charts.WINNERS.classes)
         assert charts.forbidding_cost(source, lineup=lineup).panels
     assert len(source.rows(charts.air_map(source).sql)) == 4
 
@@ -228,24 +230,16 @@ def test_the_headlines_say_whether_other_rules_ever_favour_the_air(run_of):
 
 
 @pytest.mark.parametrize("run", ["a close-up", "sobol"])
-def test_a_thinned_map_holds_real_rows_and_says_so(run_of, run):
-    rows = run_of(run).dataset("truel").to_table().to_pandas()
-    for view in explorer.air_map(Source(run_of(run)))["views"]:
-        real = rows[rows.air == view["air"]].set_index(["weak", "middle", "strong", "lineup"])
-        assert "Thinned" in view["notes"]
-        held = view["slices"][-1]["rows"]
-        found = real.loc[list(zip(*(held[key] for key in real.index.names), strict=True))]
-        assert 100 < len(found) <= 101**2
-        assert found.win2.tolist() == held["win2"].tolist()
-    assert "Thinned" in " ".join(charts.air_map(Source(run_of(run))).notes)
-
-
-def test_sampling_a_crowded_slice_leaves_no_cell_empty(run_of):
-    source = Source(run_of("a close-up"))
-    cube = find(source, "fixed", "allowed", cells=20)
-    assert cube.subsampling > 10
-    rows = source.rows(cube.select("air_gain", cube.slices))
-    assert ((rows["weak_cell"] > 0.1) & (rows["middle_cell"] > 0.35)).sum() == 20 * 20
+def test_a_thinned_map_holds_real_rows_and_says_so(run_of, run, monkeypatch):
+    monkeypatch.setattr(maps, "_MOST_DOTS", 1000)
+    source = Source(run_of(run))
+    chart = charts.air_map(source)
+    shown = source.rows(chart.sql)
+    real = run_of(run).to_pandas("FROM truel WHERE air = 'allowed'").set_index(["middle", "weak"])
+    found = real.loc[list(zip(shown["middle"], shown["weak"], strict=True))]
+    assert 1000 < len(found) < len(real) / 3
+    assert found.air_gain.tolist() == shown["gain"].tolist()
+    assert "Thinned" in " ".join(chart.notes)
 
 
 def test_the_list_of_slices_left_out_does_not_seem_to_name_those_drawn(run_of):
@@ -255,13 +249,6 @@ def test_the_list_of_slices_left_out_does_not_seem_to_name_those_drawn(run_of):
 
 def test_a_map_that_shows_everything_claims_no_thinning(run_of):
     assert charts.air_map(Source(run_of("a slice"))).notes == []
-
-
-def test_the_page_drops_slices_to_stay_small(run_of, monkeypatch):
-    monkeypatch.setattr(explorer, "POINTS", 10_000)
-    views = explorer.air_map(Source(run_of("everything")))["views"]
-    assert sum(len(piece["rows"]["weak"]) for v in views for piece in v["slices"]) <= 10_000
-    assert all("of the run's 21 values" in view["notes"] for view in views)
 
 
 def test_a_double_in_sql_finds_itself(run_of):

@@ -1,11 +1,11 @@
 // The openings. A *family* is a set of rules, and has a *matrix* game for each first prize or, where
 // the prizes lie face up, for each of their orders.
 
-import { keepInView, openingTable, payoffTable } from "opening/tables.js";
+import { openingTable, payoffTable } from "opening/tables.js";
 import { legend, optima } from "opening/words.js";
 import { choose, chosen, watch } from "page/address.js";
 import { showQuery } from "page/commands.js";
-import { byId, capital, minus, offer, reveal } from "page/dom.js";
+import { byId, capital, keepInView, minus, offer, reveal } from "page/dom.js";
 
 const RULES = ["cards", "objective", "ordering", "ties", "negative", "lead"];
 const STEPS = { ArrowUp: -1, ArrowDown: 1, PageUp: -10, PageDown: 10, Home: -Infinity, End: Infinity };
@@ -19,7 +19,7 @@ function chooseFamily({ families, words }) {
     const values = [...new Set(left.map((family) => family[key]))];
     if (!words[key]) values.sort((a, b) => a - b);
     const choices = values.map((value) => [value, words[key] ? capital(words[key][value]) : minus(value)]);
-    const value = offer(`bid-${key}`, choices, chosen(key), left[0][key]);
+    const value = offer(byId(`bid-${key}`), choices, chosen(key), left[0][key]);
     left = left.filter((family) => family[key] === value);
   }
   return left[0];
@@ -49,7 +49,7 @@ function markRow(at) {
 
 function show(data) {
   const family = chooseFamily(data);
-  const long = offer("bid-digits", [["few", "Few"], ["all", "Many, with ranges"]], chosen("digits")) === "all";
+  const long = offer(byId("bid-digits"), [["few", "Few"], ["all", "Many, with ranges"]], chosen("digits")) === "all";
   const at = chooseMatrix(family);
   const { matrices, cards } = family;
   const { prize, prizes } = matrices[at];
@@ -80,9 +80,6 @@ export function start(data) {
   for (const key of [...RULES, "digits"]) {
     byId(`bid-${key}`).onchange = ({ target }) => choose({ at: "opening", [key]: target.value });
   }
-  const matrix = byId("bid-payoffs");
-  const sizes = new ResizeObserver(() => (byId("bid-wider").hidden = matrix.offsetWidth <= matrix.parentElement.clientWidth + 1));
-  for (const box of [matrix, matrix.parentElement]) sizes.observe(box);
   list.onclick = ({ target }) => {
     const row = target.closest("tbody tr");
     if (row) chooseRow(row.sectionRowIndex);
@@ -92,5 +89,5 @@ export function start(data) {
     event.preventDefault();
     chooseRow(shown.at + STEPS[event.key], { inPlace: event.repeat });
   };
-  watch([...RULES, "digits", "prizes", "prize"], () => show(data));
+  watch((key) => [...RULES, "digits", "prizes", "prize"].includes(key), () => show(data));
 }

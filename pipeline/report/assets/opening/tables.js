@@ -61,11 +61,3 @@ export function payoffTable(data, { bids }, matrix, long) {
   const mix = element("tr", [rowHead("His mix"), ...weights, element("td", [], { className: "cost" })]);
   return [head("My bid", "The rival's bid", bids, ["Cost"]), element("tbody", bids.map(row)), element("tfoot", mix)];
 }
-
-/** Scroll the box, and never the page, until the row is clear of the table's head. */
-export function keepInView(box, row) {
-  const { top, bottom } = row.getBoundingClientRect();
-  const upper = box.querySelector("thead").getBoundingClientRect().bottom;
-  const lower = box.getBoundingClientRect().top + box.clientHeight;
-  box.scrollTop += top < upper ? top - upper : Math.max(0, Math.ceil(bottom - lower));
-}

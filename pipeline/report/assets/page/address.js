@@ -22,11 +22,11 @@ export function choose(changes, { inPlace = false } = {}) {
   redraw();
 }
 
-/** Draw now, and whenever one of these keys changes. */
-export function watch(keys, draw) {
-  const values = () => JSON.stringify(keys.map(chosen));
+/** Draw now, and whenever a key changes that `isOwn` accepts. */
+export function watch(isOwn, draw) {
+  const values = () => JSON.stringify([...choices()].filter(([key]) => isOwn(key)));
   watchers.push({ values, draw, drawn: values() });
-  return draw();
+  draw();
 }
 
 /** One drag of a slider is one step of the history. */
@@ -39,8 +39,12 @@ export function watchSlider(slider, changes) {
   slider.onchange = () => (dragging = false);
 }
 
+/** Go to the chosen part of the page, with the keyboard's focus too. */
 export function scrollToChoice() {
-  byId(chosen("at") ?? location.hash.slice(1))?.scrollIntoView();
+  const part = byId(chosen("at") ?? location.hash.slice(1));
+  if (!part?.matches("section, article")) return;
+  Object.assign(part, { tabIndex: -1 }).focus({ preventScroll: true });
+  part.scrollIntoView();
 }
 
 function redraw() {
@@ -60,7 +64,8 @@ addEventListener("hashchange", () => {
 for (const link of document.querySelectorAll('a[href^="#"]')) {
   link.onclick = (event) => {
     event.preventDefault();
-    choose({ at: link.getAttribute("href").slice(1) });
+    const target = link.getAttribute("href").slice(1);
+    choose(target.includes("=") ? Object.fromEntries(new URLSearchParams(target)) : { at: target });
     scrollToChoice();
   };
 }

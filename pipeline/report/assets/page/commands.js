@@ -3,9 +3,11 @@
 import { choose } from "page/address.js";
 import { byId } from "page/dom.js";
 
-/** Put a query into a command, where it stands in double quotes. As the macro in parts.html. */
+/** Escape a text for a shell's double quotes, as the macro `query` in parts.html does. */
+export const inQuotes = (text) => text.replace(/["$`\\]/g, "\\$&").replaceAll("!", `"'!'"`);
+
 export function showQuery(id, sql, rows) {
-  byId(id).textContent = sql.replace(/["$`\\]/g, "\\$&").replaceAll("!", `"'!'"`);
+  byId(id).textContent = inQuotes(sql);
   byId(id).closest("details").querySelector(".rows").textContent = `${rows.toLocaleString("en")} row${rows === 1 ? "" : "s"}`;
 }
 

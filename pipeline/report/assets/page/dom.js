@@ -13,19 +13,15 @@ export function element(tag, content = [], properties = {}) {
   return made;
 }
 
-export function legendItem(words, style, sign = "") {
-  return element("li", [element("span", sign, { className: "swatch", style }), words]);
-}
-
-/** The colour at a place from 0 to 1 along a list of [place, colour]. */
+/** The colour at a place from 0 to 1 along a list of colours. */
 export function colourAt(stops, place) {
-  return stops[Math.round(Math.min(1, Math.max(0, place)) * (stops.length - 1))][1];
+  return stops[Math.round(Math.min(1, Math.max(0, place)) * (stops.length - 1))];
 }
 
 /** Fill a select with [value, words], and return the value chosen: `wanted`, or else `usual`. */
-export function offer(id, choices, wanted, usual = choices[0][0]) {
+export function offer(select, choices, wanted, usual = choices[0]?.[0]) {
   const chosen = choices.find(([value]) => String(value) === wanted)?.[0] ?? usual;
-  byId(id).replaceChildren(...choices.map(([value, words]) => new Option(words, value, false, value === chosen)));
+  select.replaceChildren(...choices.map(([value, words]) => new Option(words, value, false, value === chosen)));
   return chosen;
 }
 
@@ -33,4 +29,12 @@ export function offer(id, choices, wanted, usual = choices[0][0]) {
 export function reveal(name) {
   byId(name).querySelector(".explorer").hidden = false;
   byId(name).querySelector(".print")?.removeAttribute("open");
+}
+
+/** Scroll a box, and never the page, until a row of its table is in view and clear of any head. */
+export function keepInView(box, row) {
+  const { top, bottom } = row.getBoundingClientRect();
+  const upper = box.querySelector("thead")?.getBoundingClientRect().bottom ?? box.getBoundingClientRect().top;
+  const lower = box.getBoundingClientRect().top + box.clientHeight;
+  box.scrollTop += top < upper ? top - upper : Math.max(0, Math.ceil(bottom - lower));
 }

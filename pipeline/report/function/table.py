@@ -1,0 +1,139 @@
+"""Describe the table of a user's function, whose columns are known only from the run."""
+
+import math
+
+import numpy as np
+import pyarrow as pa
+
+from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN
+from gamesweep.pipeline.report import counting, swept
+from gamesweep.pipeline.report.explorer import Column, Part, Space
+from gamesweep.pipeline.report.slices import Axis, Points
+from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.report.words import listing, number, shortened
+from gamesweep.pipeline.store.sql import identifier
+from gamesweep.pipeline.store.widening import ERROR
+from gamesweep.pipeline.units import count
+
+NAME = "results"
+_REPEATS = ("repeat", "seed")
+_MOST_VALUES = 3_000_000
+"""The most results, as rows times columns, that the explorer holds."""
+_SAMPLE = 20_000
+
+
+def headlines(source: Source) -> list[str]:
+    points, returned = _points(source), _returned(source)
+    (facts,) = source.records(f"SELECT count({_failure(source)}) AS failed FROM {NAME}")
+    failed = f"{facts['failed']:,} failed" if facts["failed"] else "None failed"
+    columns = f", with the results {shortened(listing(returned), 600)}" if returned else ""
+    refined = "The run is refined: it has further points near the borders that it followed."
+    return [
+        f"The run has {count(points.rows, 'row')}{columns}. {failed}.",
+        *map(_swept, points.axes.values()),
+        *[refined] * points.is_refined,
+    ]
+
+
+def space(source: Source) -> Space:
+    points, returned = _points(source), _returned(source)
+    # Text that differs at nearly every point of a user's table is a label, and not an axis.
+    labels = [axis.name for axis in points.axes.values() if axis.is_scattered and not axis.ends]
+    axes = [name for name in points.axes if name not in [*_REPEATS, *labels]] or list(points.axes)
+    row_keys, is_crowded = _row_keys(source, list(points.axes), returned)
+    repeats = [axis.variety for name, axis in points.axes.items() if name not in [*axes, *labels]]
+    is_averaged, size = is_crowded or math.prod(repeats) > 1, points.rows
+    kinds = {name: kind for name, kind in returned.items() if name not in row_keys}
+    kinds |= {name: pa.string() for name in labels if name not in axes}
+    results = [_result(name, kind, is_averaged) for name, kind in kinds.items()]
+    if is_averaged:
+        results.append(Column("_rows", "rows averaged", "count(*)"))
+        place = ", ".join(map(identifier, axes + row_keys))
+        (size,) = source.rows(f"SELECT approx_count_distinct(hash({place})) AS n FROM {NAME}")["n"]
+    note = "A mean passes over values that are missing or not finite."
+    return Space(
+        title="The results, point by point",
+        table=NAME,
+        axes=[Column(name) for name in axes],
+        row_keys=[Column(name) for name in row_keys],
+        results=results,
+        parts=[Part({}, int(size))],
+        most_rows=min(10**6, _MOST_VALUES // (len(results) + 1)),
+        is_averaged=is_averaged,
+        failure=_failure(source),
+        notes=[note] * is_averaged,
+    )
+
+
+def _points(source: Source) -> Points:
+    return Points(source, NAME, {}, swept.parameters(source, NAME))
+
+
+def _returned(source: Source) -> dict[str, pa.DataType]:
+    others = [*swept.parameters(source, NAME), POINT_NUMBER_COLUMN]
+    others += ["weight", "depth"] * counting.is_refined(source, NAME)
+    fields = source.results.describe(NAME).columns
+    return {f.name: f.type for f in fields if f.name not in others and not _is_error(f)}
+
+
+def _is_error(field: pa.Field) -> bool:
+    return field.equals(ERROR, check_metadata=True)
+
+
+def _failure(source: Source) -> str:
+    """Return SQL for a row's recorded exception, or for the news that its game is unsolved."""
+    reasons = ["error"] * any(map(_is_error, source.results.describe(NAME).columns))
+    if (returned := _returned(source)).get("status") == pa.string() and "regret" in returned:
+        reasons.append(
+            "CASE status WHEN 'unsolved' THEN 'No equilibrium was found' "
+            "WHEN 'too_large' THEN 'The game is too large' END"
+        )
+    return f"coalesce({', '.join(reasons)})" if reasons else "NULL::VARCHAR"
+
+
+def _swept(axis: Axis) -> str:
+    if not axis.is_scattered and len(axis.slices) <= 8:
+        values = [shortened(str(piece.high).removesuffix(".0"), 40) for piece in axis.slices]
+        return f"{axis.name} {'takes the values' if values[1:] else 'is'} {listing(values)}."
+    many = "scattered" if axis.is_scattered else f"{len(axis.slices):,}"
+    ends = f" from {number(axis.ends[0], 6)} to {number(axis.ends[1], 6)}" if axis.ends else ""
+    return f"{axis.name} takes {many} values{ends}."
+
+
+def _row_keys(
+    source: Source, parameters: list[str], returned: dict[str, pa.DataType]
+) -> tuple[list[str], bool]:
+    """Return the results that tell a point's rows apart, and whether some rows still coincide.
+
+    They are judged by the first rows. A number can be such a key, like a time step, only if the
+    points share its values.
+    """
+    names = [name for name, kind in returned.items() if not pa.types.is_nested(kind)]
+    hashes = [f"hash({identifier(name)}) AS column{at}" for at, name in enumerate(names)]
+    point = f"hash({', '.join(map(identifier, parameters))}) AS point"
+    rows = source.rows(f"SELECT {', '.join([point, *hashes])} FROM {NAME} LIMIT {_SAMPLE}")
+    fullest = np.unique(rows["point"], return_counts=True)[1].max(initial=1)
+    eligible = {
+        f"column{at}": name
+        for at, name in enumerate(names)
+        if name != list(returned)[-1]
+        and (returned[name] == pa.string() or len(np.unique(rows[f"column{at}"])) <= 2 * fullest)
+    }
+    keys = rows.telling_apart("point", list(eligible))
+    distinct = len(set(zip(*(rows[name].tolist() for name in ["point", *keys]), strict=True)))
+    return [eligible[key] for key in keys], distinct < len(rows)
+
+
+def _result(name: str, kind: pa.DataType, is_averaged: bool) -> Column:
+    column = identifier(name)
+    if not (pa.types.is_integer(kind) or pa.types.is_floating(kind) or kind == pa.bool_()):
+        text = f"{column}::VARCHAR"
+        text = f"if(length({text}) > 120, left({text}, 119) || '…', {text})"
+        if is_averaged:
+            return Column(name, f"commonest {name}", f"mode({text} ORDER BY {text})")
+        return Column(name, sql=text)
+    if not is_averaged:
+        return Column(name)
+    value = f"{column}::DOUBLE"
+    mean = f"coalesce(avg({value}) FILTER (isfinite({value})), max({value}))"
+    return Column(name, f"{'share of' if kind == pa.bool_() else 'mean of'} {name}", mean)
