@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from gamesweep.pipeline.errors import PartialRunWarning
+from gamesweep.pipeline.errors import PartialRunWarning, RunError, with_keywords
 from gamesweep.pipeline.results import Results
 from gamesweep.pipeline.store.locations import locate
 from gamesweep.pipeline.store.snapshot import Snapshot
@@ -61,11 +61,6 @@ def run(
     progress
         Show progress on standard error, or in the notebook.
 
-    Returns
-    -------
-    Results
-        The folder, opened.
-
     Raises
     ------
     InputError
@@ -83,8 +78,12 @@ def run(
     """
     from gamesweep.pipeline.execution.sweep import Sweep
 
-    planned = Sweep.of(config, GAMES, out, overrides, client, workers, scheduler)
-    planned.run(overwrite=overwrite, force=force, progress=progress)
+    try:
+        planned = Sweep.of(config, GAMES, out, overrides, client, workers, scheduler)
+        planned.run(overwrite=overwrite, force=force, progress=progress)
+    except (InputError, RunError) as error:
+        error.args = (with_keywords(str(error)),)
+        raise
     return open_results(str(planned.folder))
 
 
@@ -96,7 +95,9 @@ def sweep(
     batch: bool = False,
     seed: int | Sequence[int] = 0,
     repeats: int = 1,
+    common_random_numbers: bool = False,
     errors: str = "raise",
+    timeout: float | None = None,
     version: str | int | None = None,
     refine: Mapping[str, Any] | None = None,
     select: str | None = None,
@@ -129,33 +130,33 @@ def sweep(
     batch
         Call the function with arrays that hold many points. It then returns arrays.
     seed
-        With the point's values, it decides what `rng` draws. A list becomes the column `seed`.
+        With the point's values, it decides what `rng`, `random` and `numpy.random` draw. A list
+        becomes the column `seed`.
     repeats
         How often each point is run. Above 1, the column `repeat` counts from 0.
+    common_random_numbers
+        Give every point the same draws within a repeat, so that points differ less by chance.
     errors
         `"raise"` stops at the first exception. `"record"` gives that point nulls, and the
-        exception in the column `error`.
+        exception in the column `error`. `"retry"` does too, and like `"raise"` it first tries the
+        folder's recorded failures again.
+    timeout
+        The seconds after which a point counts as failed.
     version
-        Your own name for this version of the function. Resuming then compares it, and not the code.
+        Your own name for this version of the function. Resuming then checks only that.
     refine
         Add points where neighbours on the grid differ in a SQL expression over the results, as in
         `{"by": "value > 0", "depth": 5}`. Cells are halved up to `depth` times, along the one to
         three axes of real numbers or those listed as `"axes"`. Each row then has a `weight`.
-    client, workers, scheduler
-        Where to run, as for `run`. The default is every core of this machine.
+    select, guess, measure
+        For a game's class: which equilibrium to take, as for `stochastic.solve`, and a function of
+        each point's solution, whose result joins the row.
+    client, workers, scheduler, force, progress
+        As for `run`. The default is every core of this machine.
     cluster
         The keys of a config's `[cluster]` section, to run as SLURM jobs.
     overwrite
-        Replace the folder's rows if they come from another function, seed or design.
-    force
-        Start even if the sweep is estimated not to fit.
-    progress
-        Show progress on standard error, or in the notebook.
-
-    Returns
-    -------
-    Results
-        The folder, opened.
+        Compute every row again, whatever the folder holds.
 
     Raises
     ------
@@ -176,7 +177,8 @@ def sweep(
         raise InputError(f"{quoted(function)} is not a function. Give one, without calling it.")
     section = {"call": function, "axes" if isinstance(axes, Mapping) else "points": axes}
     section |= {"batch": batch, "seed": seed, "repeats": repeats, "errors": errors}
-    optional: dict[str, Any] = {"version": version, "refine": refine}
+    optional: dict[str, Any] = {"version": version, "refine": refine, "timeout": timeout}
+    optional |= {"common_random_numbers": common_random_numbers or None}
     optional |= {"select": select, "guess": guess, "measure": measure}
     section |= {key: value for key, value in optional.items() if value is not None}
     name = function if isinstance(function, str) else getattr(function, "__name__", "")
@@ -196,25 +198,9 @@ def sweep(
 def open_results(out: Out | Iterable[Out] | Mapping[str, Out]) -> Results:
     """Open the tables of a run, or of several runs as one.
 
-    A run that is not finished opens too, with a `PartialRunWarning`.
-
-    Parameters
-    ----------
-    out
-        A run's folder or `s3://` URL. With a list or a dict of them, each table gets a column
-        `run`, which holds the folder's name or its key in the dict.
-
-    Returns
-    -------
-    Results
-
-    Examples
-    --------
-    >>> import tempfile, gamesweep
-    >>> with tempfile.TemporaryDirectory() as out:
-    ...     results = gamesweep.run({"bidding": {"cards": [2, 3]}}, out, progress=False)
-    ...     gamesweep.open_results(out).complete
-    True
+    `out` is a run's folder or `s3://` URL. With a list or a dict of them, each table gets a column
+    `run`, which holds the folder's name or its key in the dict. A run that is not finished opens
+    too, with a `PartialRunWarning`.
     """
     several = isinstance(out, Iterable) and not isinstance(out, str)
     outs = _named(out if several else [out])  # type: ignore[arg-type, list-item]

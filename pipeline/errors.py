@@ -1,8 +1,18 @@
 """The errors of a run. Bad input raises `gamesweep.solvers.errors.InputError` instead."""
 
+import re
+
 from gamesweep.solvers.errors import InputError
 
 RESUME = "What was finished is kept: repeat the command to resume."
+_KEYWORDS = {"overwrite": "=True", "force": "=True", "out": "=", "workers": "=", "scheduler": "="}
+
+
+def with_keywords(message: str) -> str:
+    """Replace the flags in a message, such as `--overwrite`, by the keywords of `run`."""
+    flags = rf"(?<!\S)--({'|'.join(_KEYWORDS)})(?![\w=-])"
+    message = re.sub(r"\(--set (\S+) does", r'(overrides=["\1"] does', message)
+    return re.sub(flags, lambda flag: flag[1] + _KEYWORDS[flag[1]], message)
 
 
 class RunError(RuntimeError):

@@ -226,6 +226,11 @@ class Partition:
             disk=int(whole.disk * share),
         )
 
+    @property
+    def is_small(self) -> bool:
+        """Whether its kernels may do without compiling, so that it needs no `warm_up`."""
+        return False
+
     def warm_up(self) -> None:
         """Load or compile the kernels that its tasks need.
 

@@ -27,74 +27,20 @@ class Results(Reader):
     """The tables of one run, or of several as one, as they were when they were opened."""
 
     def to_pandas(self, sql: str) -> pandas.DataFrame:
-        """Run a query, and return its result as a pandas data frame.
-
-        Parameters
-        ----------
-        sql : str
-            A query in DuckDB's SQL, in which each table goes by its name.
-
-        Returns
-        -------
-        pandas.DataFrame
-
-        Examples
-        --------
-        >>> import tempfile, gamesweep
-        >>> with tempfile.TemporaryDirectory() as out:
-        ...     results = gamesweep.run({"bidding": {"cards": [2, 3]}}, out, progress=False)
-        ...     sorted(results.to_pandas("select cards from bidding_games")["cards"])
-        [2, 3]
-        """
+        """Run a query as `sql` does, and return its result as a pandas data frame."""
         with run_user_query(self, sql) as answer:
             return answer.df()
 
     def to_polars(self, sql: str) -> polars.DataFrame:
-        """Run a query, and return its result as a Polars data frame.
-
-        Parameters
-        ----------
-        sql : str
-            A query in DuckDB's SQL, in which each table goes by its name.
-
-        Returns
-        -------
-        polars.DataFrame
-
-        Examples
-        --------
-        >>> import tempfile, gamesweep
-        >>> with tempfile.TemporaryDirectory() as out:
-        ...     results = gamesweep.run({"bidding": {"cards": [2, 3]}}, out, progress=False)
-        ...     sorted(results.to_polars("select cards from bidding_games")["cards"])
-        [2, 3]
-        """
+        """Run a query as `sql` does, and return its result as a Polars data frame."""
         with run_user_query(self, sql) as answer:
             return answer.pl()
 
     def to_xarray(self, sql: str, dims: str | Sequence[str]) -> xarray.Dataset:
-        """Run a query, and return its result on the grid of some of its columns.
+        """Run a query as `sql` does, and return its result on the grid of the columns `dims`.
 
-        Parameters
-        ----------
-        sql : str
-            A query in DuckDB's SQL, in which each table goes by its name.
-        dims : str or list of str
-            The columns that become dimensions. At most one row may fall into each cell.
-
-        Returns
-        -------
-        xarray.Dataset
-            A variable for each other column. A cell without a row is NaN.
-
-        Examples
-        --------
-        >>> import tempfile, gamesweep
-        >>> with tempfile.TemporaryDirectory() as out:
-        ...     results = gamesweep.run({"bidding": {"cards": [2, 3]}}, out, progress=False)
-        ...     grid = results.to_xarray("select cards, value from bidding_games", "cards")
-        >>> grid["value"].shape
-        (2,)
+        At most one row may fall into each cell, and a cell without a row is NaN. The attributes
+        hold the run's name, gamesweep's version and, for a function, its version and seed.
         """
         frame, dims = self.to_pandas(sql), [dims] if isinstance(dims, str) else list(dims)
         if not dims:
@@ -115,7 +61,23 @@ class Results(Reader):
                 f"These {units.count(len(frame), 'row')} form no grid: they would take "
                 f"{units.count(cells, 'cell')}. Round the columns, or use to_pandas."
             )
-        return frame.set_index(dims).sort_index().to_xarray()
+        return frame.set_index(dims).sort_index().to_xarray().assign_attrs(self._attributes)
+
+    @property
+    def _attributes(self) -> dict[str, Any]:
+        """What identifies the first run, in the types that a NetCDF file can hold."""
+        record = self.record
+        found = {"name": record.name, "gamesweep_version": record.versions["gamesweep"]}
+        if function := record.partitions.get("function"):
+            given = record.config.get("function", {})
+            seed = (given[0] if isinstance(given, list) else given).get("seed", 0)
+            found |= {"version": function.settings["version"]}
+            found |= {"seed": function.settings.get("seed", seed)}
+        for settings in (each.settings for each in record.partitions.values()):
+            if "sample" in settings:
+                found.setdefault("seed", settings["sample"]["seed"])
+                found["sample_seed"] = settings["sample"]["seed"]
+        return found
 
     def plot(self, **options: Any) -> Figure:
         """Draw a table as a map of `color` by `x` and `y`, or as lines of `y` by `x`.
@@ -190,28 +152,9 @@ class Results(Reader):
     ) -> OptimalPolicy:
         """Return optimal play in a bidding game that the run has stored with `keep = true`.
 
-        Parameters
-        ----------
-        cards : int, optional
-            The game's number of cards, if the run has kept several games.
-        in_memory : bool
-            Read all of the game's files at once. Otherwise each is read when it is needed.
-        **choice
-            Other rules that choose among several games, such as `objective`, `ordering`, `ties`,
-            `prizes` and `lead`.
-
-        Returns
-        -------
-        OptimalPolicy
-
-        Examples
-        --------
-        >>> import tempfile, gamesweep
-        >>> with tempfile.TemporaryDirectory() as out:
-        ...     config = {"bidding": {"cards": 3, "keep": True}}
-        ...     results = gamesweep.run(config, out, progress=False)
-        ...     results.policy().error_bound < 1e-6
-        True
+        If the run has kept several games, `cards` and rules such as `objective`, `ordering`,
+        `ties`, `prizes` and `lead` choose one. `in_memory` reads all of its files at once, and
+        not each when it is needed.
         """
         from gamesweep.pipeline.sweeps.bidding.solved import choose
 

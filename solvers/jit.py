@@ -9,39 +9,56 @@ one compilation and nothing else.
 
 import contextlib
 import importlib
+import itertools
 import os
 import pickle
 import re
 import sys
+import threading
 import time
 import uuid
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba import types
 from numba.core import caching, codegen, compiler, registry, runtime, serialize
 
+from gamesweep.solvers import compiling
 from gamesweep.solvers.identity import digest, module_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _NEWEST_TESTED = (0, 68)
 _CONFIG: Any = numba.config
+_DISPATCHER: Any = registry.CPUDispatcher
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _ROOT = Path(_CONFIG.CACHE_DIR or platformdirs.user_cache_dir(), "gamesweep")
-_CACHED_FILE = re.compile(r"[0-9a-f]{16}/((gamesweep\.)?solvers\..+-[0-9a-f]{16}|[0-9a-f]{32})")
+_CACHED_FILE = re.compile(r"[0-9a-f]{16}/(.*solvers\..+-[0-9a-f]{16}(\.lock)?|[0-9a-f]{32})")
+_INTERPRETED_SECONDS, _INTERPRETED_BYTES = 2.0, 2**20
 _UNUSED_SECONDS = 30 * 24 * 3600
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    if _CONFIG.DISABLE_JIT:
+        return function
+    compiled = _Kernel(function, targetoptions={**_OPTIONS, "nopython": True})
     compiled._cache = _Cache(function.__module__, function.__name__)
     return cast(F, compiled)
+
+
+def interpretable(compiled: F) -> F:
+    """Let a kernel that is not compiled yet do a small job as plain Python, which is quicker.
+
+    Put this above `@kernel`, and only if Python gives the very same bits.
+    """
+    cast(Any, compiled).is_interpretable = numba.version_info.short <= _NEWEST_TESTED
+    return compiled
 
 
 def helper(function: F) -> F:
@@ -73,7 +90,7 @@ def _linked(function: F, inlined: bool) -> F:
 
 class _Library(codegen.JITCodeLibrary):
     def add_ir_module(self, module: Any) -> None:
-        """Stop LLVM from unrolling loops over a few seats, which costs speed and compile time."""
+        """Stop LLVM from unrolling a helper's short loops, which costs speed and compile time."""
         for function in module.functions:
             if function.blocks:
                 function.attributes.add("optsize")
@@ -96,7 +113,73 @@ class _Compiler(compiler.Compiler):
         self.state.flags.no_compile = True
 
 
-class _Dispatcher(registry.CPUDispatcher):
+class _Kernel(_DISPATCHER):
+    is_interpretable = False
+
+    def _compile_for_args(self, *arguments: Any) -> Callable[..., Any]:
+        """Return what to call with arguments of types that this process has no machine code for."""
+        if _interpreter.deadline:  # Another kernel is being interpreted, and calls this one.
+            return self.py_func
+        file = self._cache.file(tuple(map(self.typeof_pyval, arguments)), self.targetctx.codegen())
+        if not file.exists():
+            if self.is_interpretable and compiling.may_interpret() and _interpreter.fits(arguments):
+                return self._interpret_or_compile
+            with compiling.waiting(file.with_name(f"{file.name}.lock")):
+                return super()._compile_for_args(*arguments)
+        return super()._compile_for_args(*arguments)
+
+    def _interpret_or_compile(self, *arguments: Any) -> Any:
+        arrays = [(array, array.copy()) for array in _arrays_in(arguments) if array.flags.writeable]
+        with contextlib.suppress(Exception):  # Its time is up, or it meets what only compiles.
+            return _interpreter.run(self.py_func, arguments)
+        for array, original in arrays:
+            array[...] = original
+        return self(*arguments)
+
+
+class _Interpreter(threading.local):
+    """Runs kernels as Python, until a process has spent so long on it that compiling is better."""
+
+    seconds_left = _INTERPRETED_SECONDS
+    """Shared by all threads. The time decides only how an answer is computed, and not which."""
+    deadline = 0.0
+
+    def fits(self, arguments: tuple[Any, ...]) -> bool:
+        size = sum(array.nbytes for array in _arrays_in(arguments))
+        return _Interpreter.seconds_left > 0 and size <= _INTERPRETED_BYTES
+
+    def run(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        began = time.thread_time()
+        self.deadline = began + _Interpreter.seconds_left
+        try:
+            with np.errstate(all="ignore"):
+                return function(*arguments)
+        except Exception:
+            _Interpreter.seconds_left = 0
+            raise
+        finally:
+            self.deadline = 0.0
+            _Interpreter.seconds_left -= time.thread_time() - began
+
+
+_interpreter = _Interpreter()
+_helper_calls = itertools.count()
+
+
+def _arrays_in(value: object) -> Iterator[np.ndarray]:
+    if isinstance(value, np.ndarray):
+        yield value
+    for item in value if isinstance(value, tuple) else ():
+        yield from _arrays_in(item)
+
+
+class _Dispatcher(_DISPATCHER):
+    def __call__(self, *arguments: Any) -> Any:
+        """Run the helper as Python, for a kernel that is being interpreted."""
+        if not next(_helper_calls) % 256 and time.thread_time() > _interpreter.deadline:
+            raise TimeoutError
+        return self.py_func(*arguments)
+
     def get_call_template(self, args: Any, kws: Any) -> Any:
         """Compile once for each type. Numba would compile anew for each constant argument."""
         return super().get_call_template(tuple(map(types.unliteral, args)), kws)
@@ -121,7 +204,7 @@ class _Cache(caching.NullCache):
             # Numba's own cache would load its whole compiler here, and SciPy with it.
             runtime.rtsys.initialize(target_context)
             importlib.import_module("numba.cpython.hashing")  # Kernels link to its symbols too.
-            file = self._file(sig, target_context.codegen())
+            file = self.file(sig, target_context.codegen())
             stored = file.read_bytes()
             if stored == _with_checksum(stored[4:]):
                 with contextlib.suppress(OSError):  # A read-only cache is still used.
@@ -137,12 +220,12 @@ class _Cache(caching.NullCache):
             self._folder.mkdir(parents=True, exist_ok=True)
             try:
                 staged.write_bytes(_with_checksum(serialize.dumps(cres._reduce())))
-                os.replace(staged, self._file(sig, cres.codegen))
+                os.replace(staged, self.file(sig, cres.codegen))
             finally:
                 staged.unlink(missing_ok=True)
             _prune()
 
-    def _file(self, signature: Any, codegen: Any) -> Path:
+    def file(self, signature: Any, codegen: Any) -> Path:
         return self._folder / f"{self._name}-{digest([str(signature), codegen.magic_tuple()])}"
 
 

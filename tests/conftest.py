@@ -11,6 +11,12 @@ from tests.support.processes import Processes  # noqa: E402
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 
 
+@pytest.fixture(autouse=True)
+def compiling_in_silence(monkeypatch):
+    """Which test meets an empty kernel cache is chance, so none of them is told."""
+    monkeypatch.setattr("gamesweep.solvers.compiling._announce", lambda: None)
+
+
 class Outcome(NamedTuple):
     code: int
     out: str

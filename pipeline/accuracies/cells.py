@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 from gamesweep.pipeline.points.input_table import InputTable, Value
+from gamesweep.pipeline.points.text_columns import has_decimal_commas, label_column
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import parse_chance, quoted, spell
 
@@ -54,7 +55,7 @@ def labels_of(table: InputTable, taken: Collection[str]) -> dict[str, list[Value
     labels: dict[str, list[Value]] = {}
     columns = list(zip(table.names, table.columns, strict=True))
     accuracies = (cell for name, cells in columns if seat_of(name) for cell in cells)
-    decimal_comma = table.has_decimal_commas(accuracies)
+    decimal_comma = has_decimal_commas(table, accuracies)
     for at, (given, cells) in enumerate(columns):
         if seat_of(given) or not (given or any(cell is not None for cell in cells)):
             continue
@@ -74,7 +75,7 @@ def labels_of(table: InputTable, taken: Collection[str]) -> dict[str, list[Value
             )
         if name in labels:
             raise InputError(f"two of its columns would be called {name}: rename one")
-        labels[name] = table.typed_column(at, decimal_comma)
+        labels[name] = label_column(table, at, decimal_comma)
     return dict(sorted(labels.items()))
 
 

@@ -13,7 +13,8 @@ from gamesweep.pipeline.accuracies.block import coordinates
 from gamesweep.pipeline.accuracies.cells import Coordinate, coordinates_of, labels_of
 from gamesweep.pipeline.plan import Attachment, column
 from gamesweep.pipeline.points import PointTable
-from gamesweep.pipeline.points.input_table import InputTable, Value, arrow_type
+from gamesweep.pipeline.points.input_table import InputTable, Value
+from gamesweep.pipeline.points.text_columns import arrow_type
 from gamesweep.solvers.errors import InputError
 
 

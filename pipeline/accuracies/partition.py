@@ -62,6 +62,10 @@ class PointsPartition(Partition, ABC):
     def block(self, part: int) -> Block:
         return self.select(block_of(self.points, *_span(self.points.size, self.parts, part)))
 
+    @property
+    def is_small(self) -> bool:
+        return self.points.size <= 1000
+
     def warm_up(self) -> None:
         self.rows(self.select(block_of(self.points, 0, 1)))
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from gamesweep.pipeline.accuracies.block import block_of, unit_cube
 from gamesweep.pipeline.accuracies.checks import holds
-from gamesweep.pipeline.plan import Check, Estimate, Keys, Partition
+from gamesweep.pipeline.plan import Check, Estimate, Keys, Partition, Workspace
 from gamesweep.pipeline.points.columns import numbers
 from gamesweep.pipeline.points.design import Design
 from gamesweep.pipeline.points.refinement.classes import Classifier
@@ -28,7 +28,7 @@ _FOLLOWS_THE_BORDERS = "the points are those that the refinement chooses"
 class RefinedGame(RefinedPartition):
     row_per_point: RowPerPoint
 
-    def solve(self, points: Design) -> Mapping[str, pa.Table]:
+    def solve(self, points: Design, workspace: Workspace) -> Mapping[str, pa.Table]:
         return self.base.rows(block_of(points, 0, points.size))
 
     def view(self, rows: Mapping[str, pa.Table]) -> pa.Table:

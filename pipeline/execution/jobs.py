@@ -78,7 +78,8 @@ class Jobs:
             raise RunError(
                 f"{self._failed_starts} SLURM jobs in a row ended before their worker reached the "
                 f"scheduler at {self._client.scheduler.address}. Their logs are in {self._logs}. "
-                f"If the nodes cannot reach that address, set cluster.host.\n{RESUME}"
+                f"If the nodes cannot reach that address, set cluster.host. If they cannot read "
+                f"your home folder, set Dask's jobqueue.slurm.shared-temp-directory.\n{RESUME}"
             )
 
     def _submit_missing_jobs(self) -> None:

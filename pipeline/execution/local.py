@@ -1,4 +1,4 @@
-"""The default cluster: a scheduler and one worker inside this process, on loopback.
+"""The default cluster: a scheduler and one worker inside this process.
 
 The kernels release the GIL, so the worker's threads use every core and share layers without copies.
 There is no other process to start, or to leave behind.
@@ -48,5 +48,8 @@ class ThisMachine(ClusterSpec):
         # paused would never resume.
         options = {"n_workers": 1, "threads_per_worker": self.cores, "memory_limit": 0}
         # The long timeout stops a sleeping laptop from counting as a dead worker.
-        with own_scheduler(LOOPBACK, {"worker_ttl": "1000 days"}, **options) as (client, dashboard):
+        with own_scheduler(LOOPBACK, {"worker_ttl": "1000 days"}, None, **options) as (
+            client,
+            dashboard,
+        ):
             yield Cluster(client, dashboard, in_process=True)

@@ -66,34 +66,43 @@ class Part:
 class TimedPart(Part):
     """One task that calls a user's function on a range of points, and may stop when time is up."""
 
-    def __init__(self, queue: RangeQueue, points: range, workspace: PartWorkspace) -> None:
+    def __init__(self, queue: RangeQueue, points: range, packed: Future, lease: Lease) -> None:
+        job, part = queue.job(points)
+        workspace = PartWorkspace.of(lease.folder, lease.token, queue.planned, part)
         super().__init__(queue.planned.partition, queue.estimate, workspace)
-        self._queue = queue
-        self._points = points
-        run = queue.partition.timed_task(points.start, points.stop, queue.seconds)
-        self._stages = iter([[Task(f"points from {points.start + 1:,}", run, 0)]])
+        self._queue, self._points, self._packed = queue, points, packed
+        self._stages = iter([[Task(f"points from {points.start + 1:,}", job.run, 0)]])
 
     def arguments(self, task: Task) -> list[Future | None]:
-        return [self._queue.shared]
+        return [self._packed]
 
     def record_result(self, task: Task, future: Future) -> float:
-        result = future.result()
-        self._queue.finish(self._points, result)
-        self.published, self.span = True, result.points
-        return self.estimate.core_seconds * (self.span / self.partition.parts)
+        outcome = future.result()
+        self.published, self.span = True, self._queue.finish(self._points, outcome)
+        return self.estimate.core_seconds * (outcome.points / self._queue.function.parts)
 
 
 class PartQueue:
     """A queue of a run's unfinished parts (units of output), created lazily to save memory."""
 
-    def __init__(self, planned: Sequence[PlannedPartition], lease: Lease, client: Client) -> None:
+    def __init__(
+        self,
+        planned: Sequence[PlannedPartition],
+        retries: Sequence[RangeQueue],
+        lease: Lease,
+        client: Client,
+    ) -> None:
         self._lease = lease
-        self._ranges = [
-            # Share the function as a task's result, so that Dask recreates it if a worker is lost.
-            RangeQueue(each, client.submit(bytes, each.partition.packed, pure=False))
+        fresh = [
+            RangeQueue(each, each.partition, each.status.gaps())
             for each in planned
             if isinstance(each.partition, FunctionPartition) and not each.status.complete
         ]
+        # Share the function as a task's result, so that Dask recreates it if a worker is lost.
+        self._ranges = {
+            queue: client.submit(bytes, queue.function.code.packed, pure=False)
+            for queue in (*retries, *fresh)
+        }
         fixed = [each for each in planned if not isinstance(each.partition, FunctionPartition)]
         self._fixed = self._fixed_parts(fixed)
         self._next = next(self._fixed, None)
@@ -109,22 +118,19 @@ class PartQueue:
                 return None
             self._next = next(self._fixed, None)
             return part
-        for queue in self._ranges:
+        for queue, packed in self._ranges.items():
             if queue and has_room_for(queue.estimate):
-                points = queue.take(cores)
-                return TimedPart(queue, points, self._workspace(queue.planned, points.start))
+                return TimedPart(queue, queue.take(cores), packed, self._lease)
         return None
 
     def release(self) -> None:
         """Release the pickled user functions that Dask holds for the tasks."""
-        for queue in self._ranges:
-            queue.shared.release()
+        for packed in self._ranges.values():
+            packed.release()
 
     def _fixed_parts(self, planned: Sequence[PlannedPartition]) -> Iterator[Part]:
         for each in planned:
             estimate = each.partition.estimate()
             for part in each.status.parts_left():
-                yield Part(each.partition, estimate, self._workspace(each, part))
-
-    def _workspace(self, planned: PlannedPartition, part: int) -> PartWorkspace:
-        return PartWorkspace.of(self._lease.folder, self._lease.token, planned, part)
+                workspace = PartWorkspace.of(self._lease.folder, self._lease.token, each, part)
+                yield Part(each.partition, estimate, workspace)

@@ -11,10 +11,11 @@ from gamesweep.pipeline.store.changes import PlannedPartition
 
 
 class Meter:
-    def __init__(self, planned: Sequence[PlannedPartition]) -> None:
+    def __init__(self, planned: Sequence[PlannedPartition], again: float = 0.0) -> None:
+        """Measure the planned work, and `again` core seconds of finished work that is redone."""
         self.cores = 0
         self._most_cores = 0
-        self._total = self._worked = self._skipped = 0.0
+        self._total, self._worked, self._skipped = again, 0.0, 0.0
         self._tasks = 0
         self._first: float | None = None
         self._last = 0.0
@@ -45,7 +46,7 @@ class Meter:
     def finish_part(self, partition: str, counted: float, span: int = 1) -> None:
         parts, core_seconds = self._left[partition]
         self._left[partition] = (parts - span, core_seconds - counted)
-        if parts == span:
+        if span and parts == span:
             self.skip(core_seconds - counted)
 
     @property

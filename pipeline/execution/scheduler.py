@@ -6,6 +6,7 @@ import contextlib
 import logging
 import socket
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gamesweep.pipeline.errors import RunError
@@ -15,36 +16,71 @@ if TYPE_CHECKING:
 
 LOOPBACK = "127.0.0.1"
 _DASHBOARD_PORT = 8787
+_TLS_FILES = ["tls_ca_file"] + [
+    f"tls_{role}_{file}" for role in ("client", "scheduler", "worker") for file in ("cert", "key")
+]
+_SETTINGS = {
+    # Sampling stacks a hundred times a second takes the GIL from the tasks.
+    "distributed.worker.profile.enabled": False,
+    # Every user of this machine can open the dashboard, so it has only pages that read.
+    "distributed.scheduler.http.routes": [
+        f"distributed.http.{page}"
+        for page in (
+            "scheduler.prometheus",
+            "scheduler.info",
+            "scheduler.json",
+            "health",
+            "statics",
+        )
+    ],
+    "distributed.worker.http.routes": [],
+}
 _LOG = logging.getLogger(__name__)
+
+
+def has_tls_settings() -> bool:
+    """Tell whether the user has given Dask certificates of their own."""
+    import dask.config
+    import distributed  # noqa: F401 (It loads the defaults of its settings.)
+
+    return bool(dask.config.get("distributed.comm.tls.ca-file"))
 
 
 @contextlib.contextmanager
 def own_scheduler(
-    host: str, scheduler_options: Mapping[str, Any], **options: Any
+    host: str, scheduler_options: Mapping[str, Any], key_file: Path | None, **options: Any
 ) -> Iterator[tuple[Client, str]]:
-    """Start a scheduler in this process, and yield a client and the dashboard's address."""
-    import dask.config
-    from distributed import Client, LocalCluster
+    """Start a scheduler in this process, and yield a client and the dashboard's address.
 
-    encrypted = dask.config.get("distributed.comm.require-encryption")
-    if encrypted and options["n_workers"] and not dask.config.get("distributed.comm.tls.ca-file"):
-        options["security"] = True  # Both ends are in this process, so temporary keys will do.
+    Whoever connects to a scheduler can run code as its owner. So it asks for the user's own
+    certificates or else for `key_file`, and without either it opens no socket.
+    """
+    import dask.config
+    from distributed import Client, LocalCluster, Security
+    from distributed.comm import inproc
+
     with contextlib.ExitStack() as stack:
-        # Sampling stacks a hundred times a second takes the GIL from the tasks.
-        stack.enter_context(dask.config.set({"distributed.worker.profile.enabled": False}))
+        stack.enter_context(dask.config.set(_SETTINGS))
         try:
+            if key_file or has_tls_settings():
+                files = dict.fromkeys(_TLS_FILES, str(key_file)) if key_file else {}
+                security = Security(require_encryption=True, **files)
+                options |= {"host": host, "protocol": "tls://", "security": security}
+            else:
+                # Otherwise Dask would look for a route to the internet, only to name its queues.
+                inproc.global_manager._ip = inproc.global_manager._ip or LOOPBACK
+                options |= {"protocol": "inproc://", "security": Security(require_encryption=False)}
             cluster = LocalCluster(
-                host=host,
-                protocol="tls://" if encrypted else "tcp://",
                 processes=False,
                 dashboard_address=f"{LOOPBACK}:{_dashboard_port()}",
+                worker_dashboard_address=f"{LOOPBACK}:0",
                 scheduler_kwargs={"dashboard": False, **scheduler_options},
                 silence_logs=logging.CRITICAL,
                 **options,
             )
             client = stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
         except (ImportError, OSError, RuntimeError, TypeError) as error:
-            hints = ["Check the files that Dask's TLS settings name."] if encrypted else []
+            hints = ["Check the files that Dask's TLS settings name."] * has_tls_settings()
             if not options["n_workers"]:
                 hints.append("Set cluster.host to this machine's address on the nodes' network.")
             raise RunError(

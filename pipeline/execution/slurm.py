@@ -9,13 +9,14 @@ import shlex
 import shutil
 import socket
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 from gamesweep.pipeline.config.sections import Section, read_by
 from gamesweep.pipeline.execution.cluster import Cluster, Size
-from gamesweep.pipeline.execution.scheduler import own_scheduler
+from gamesweep.pipeline.execution.scheduler import has_tls_settings, own_scheduler
 from gamesweep.pipeline.store import layout
 from gamesweep.pipeline.store.directory import Directory
 from gamesweep.pipeline.store.folder import Folder
@@ -104,8 +105,8 @@ class Slurm(Section):
         logs = Path(dask.config.get("jobqueue.slurm.log-directory", None) or usual).expanduser()
         logs.mkdir(parents=True, exist_ok=True)
         host = self.host or socket.gethostname()
-        with own_scheduler(host, {}, n_workers=0) as (client, dashboard):
-            script = client.sync(self._script, job_class, client.scheduler.address)
+        with _key_file() as key, own_scheduler(host, {}, key, n_workers=0) as (client, dashboard):
+            script = client.sync(self._script, job_class, client.scheduler.address, key)
             grace = parse_timedelta(dask.config.get("jobqueue.slurm.death-timeout") or 60)
             jobs = Jobs(client, script, self.jobs, logs.resolve(), grace)
             try:
@@ -113,7 +114,7 @@ class Slurm(Section):
             finally:
                 jobs.cancel()
 
-    async def _script(self, job_class: Any, scheduler: str) -> str:
+    async def _script(self, job_class: Any, scheduler: str, key: Path | None) -> str:
         """Write the job script. This is a coroutine because dask-jobqueue needs an event loop."""
         import dask.config
 
@@ -127,7 +128,11 @@ class Slurm(Section):
             "--no-dashboard",
             "--dashboard-address=127.0.0.1:0",
         ]
+        for flag in ("--tls-ca-file", "--tls-cert", "--tls-key") if key else ():
+            arguments.append(f"{flag}={shlex.quote(str(key))}")
         prologue = [
+            "export DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION=True",
+            "export DASK_DISTRIBUTED__WORKER__HTTP__ROUTES='[]'",
             # Running tasks hold most of a worker's memory, so pausing would not free it.
             "export DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE=False",
             "export DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED=False",
@@ -150,6 +155,30 @@ class Slurm(Section):
             # `Jobs` names the log files on sbatch's command line, where any path is safe.
             log_directory=os.curdir,
         ).job_script()
+
+
+@contextlib.contextmanager
+def _key_file() -> Iterator[Path | None]:
+    """Make a key for one run, in a file that only its owner can read, unless Dask has its own.
+
+    The nodes must see the file, so it lies in the home folder or in the folder that dask-jobqueue
+    is told to use for such files.
+    """
+    import dask.config
+    from distributed import Security
+
+    if has_tls_settings():
+        yield None
+        return
+    shared = dask.config.get("jobqueue.slurm.shared-temp-directory", None)
+    # The user's cache folder is often moved to a disk that only one node has.
+    home = Path(shared or "~/.gamesweep").expanduser().resolve()
+    home.mkdir(0o700, parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="keys-", dir=home) as private:
+        made, file = Security.temporary(), Path(private, "run.pem")
+        file.touch(0o600)
+        file.write_text(made.tls_worker_key + made.tls_worker_cert)
+        yield file
 
 
 def _job_class() -> Any:

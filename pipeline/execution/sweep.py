@@ -15,18 +15,27 @@ from typing import TYPE_CHECKING, Any
 from gamesweep.pipeline.config import Config, catalog, load
 from gamesweep.pipeline.errors import RESUME, RunError
 from gamesweep.pipeline.execution.choose_cluster import choose_cluster
-from gamesweep.pipeline.execution.cluster import Cluster, ClusterSpec
-from gamesweep.pipeline.execution.display import Display
+from gamesweep.pipeline.execution.cluster import ClusterSpec
 from gamesweep.pipeline.execution.forecast import Forecast, forecast
 from gamesweep.pipeline.execution.local import ThisMachine
 from gamesweep.pipeline.execution.progress import Meter
-from gamesweep.pipeline.functions.partition import FunctionPartition
-from gamesweep.pipeline.functions.subprocesses import spare_subprocesses, stop_subprocesses
+from gamesweep.pipeline.execution.retries import failures_to_retry, with_retries
+from gamesweep.pipeline.execution.session import Session
+from gamesweep.pipeline.execution.stale_rows import (
+    check_stored_rows,
+    record_function,
+    refuse_changed_code,
+    refuse_files_changed_meanwhile,
+)
+from gamesweep.pipeline.execution.timed import RangeQueue
+from gamesweep.pipeline.execution.unifying import unifying_files
+from gamesweep.pipeline.execution.warming import warm_up
+from gamesweep.pipeline.functions.refined import function_of
+from gamesweep.pipeline.functions.subprocesses import spare_subprocesses
 from gamesweep.pipeline.plan import Games
 from gamesweep.pipeline.store import layout
-from gamesweep.pipeline.store.changes import Changes, apply_changes, find_changes
+from gamesweep.pipeline.store.changes import Changes, PlannedPartition, apply_changes, find_changes
 from gamesweep.pipeline.store.folder import Folder
-from gamesweep.pipeline.store.functions import refuse_changed_functions, save_identities
 from gamesweep.pipeline.store.lease import Lease, hold
 from gamesweep.pipeline.store.locations import locate, refuse_inside_runs
 from gamesweep.pipeline.store.record import Attempt, salvage_record
@@ -83,44 +92,63 @@ class Sweep:
 
     def run(self, overwrite: bool, force: bool, progress: bool) -> Attempt | None:
         """Compute the results that the output folder lacks. Return the timings, or None if done."""
-        timed = [each for each in self.config.partitions if isinstance(each, FunctionPartition)]
-        if not (timed and isinstance(self.cluster_spec, ThisMachine)):
-            return self._run(overwrite, force, progress)
-        count = min(self.cluster_spec.cores, sum(each.parts for each in timed))
-        with spare_subprocesses(count, type(timed[0]).__module__):
+        functions = list(filter(None, map(function_of, self.config.partitions)))
+        is_local = isinstance(self.cluster_spec, ThisMachine)
+        count = min(self.cluster_spec.size.threads or 0, sum(each.parts for each in functions))
+        with spare_subprocesses(count * is_local):
             return self._run(overwrite, force, progress)
 
     def _run(self, overwrite: bool, force: bool, progress: bool) -> Attempt | None:
-        from gamesweep.pipeline.execution.timed import unifying_files
-
-        began = time.perf_counter()
+        began, config = time.perf_counter(), self.config
+        calls_function = any(each.calls_function for each in config.partitions)
         self.cluster_spec.check_tools()
         expected = self.forecast(overwrite)
         if not force:
             expected.refuse_if_too_large()
-        with self._explaining_failures(), hold(self.folder) as lease:
+        with (
+            self._explaining_failures(),
+            hold(self.folder) as lease,
+            Session(self.cluster_spec, lease, progress, calls_function) as session,
+        ):
             # Another run may have changed the folder since the forecast.
             changes = self._changes(overwrite)
             for note in changes.notes:
                 warnings.warn(note, stacklevel=4)
             _LOG.info("Holding %s as %s: %s", self.folder, lease.token, expected)
-            config = self.config
+            functions = [
+                (each, failures, check_stored_rows(each, bool(failures), lease, session.recheck))
+                for each in changes.planned
+                if each.partition.calls_function
+                for failures in [failures_to_retry(each, self.folder)]
+            ]
             apply_changes(self.folder, changes, config.name, config.sections, config.cluster)
-            save_identities(self.folder, config.partitions)
+            for each, _, inputs in functions:
+                record_function(each, inputs, self.folder)
             with unifying_files(changes.planned, lease):
-                if not all(each.status.complete for each in changes.planned):
-                    with Display(enabled=progress) as display:
-                        display.say(f"Sweeping {config.name} into {self.folder}: {expected.brief}")
-                        self._attempt(changes, lease, display, began)
+                failed = [(each, failures) for each, failures, _ in functions if failures]
+                work, retries = with_retries(changes.work, failed, lease)
+                if retries or not all(each.status.complete for each in work):
+                    again = sum(len(rows) for _, failures in failed for rows in failures.values())
+                    brief = expected.brief + f", and {again:,} that failed before" * bool(again)
+                    session.display.say(f"Sweeping {config.name} into {self.folder}: {brief}")
+                    self._attempt(work, retries, lease, session, began)
+            for each, *_ in functions:
+                refuse_files_changed_meanwhile(each, self.folder)
         return lease.attempt
 
-    def _attempt(self, changes: Changes, lease: Lease, display: Display, began: float) -> None:
+    def _attempt(
+        self,
+        work: Sequence[PlannedPartition],
+        retries: Sequence[RangeQueue],
+        lease: Lease,
+        session: Session,
+        began: float,
+    ) -> None:
         from gamesweep.pipeline.execution.dispatch import Dispatcher
-        from gamesweep.pipeline.execution.monitor import Monitor
         from gamesweep.pipeline.execution.parts import PartQueue
 
         started = datetime.now(UTC).isoformat(timespec="seconds")
-        meter = Meter(changes.work)
+        meter = Meter(work, sum(queue.estimate.core_seconds for queue in retries))
 
         def note(outcome: str = "running") -> None:
             seconds = time.perf_counter() - began
@@ -128,26 +156,20 @@ class Sweep:
 
         def tick() -> None:
             note()
-            display.show(min(meter.share, 0.999), meter.outlook)
+            session.display.show(min(meter.share, 0.999), meter.outlook)
 
         outcome = "failed"
         try:
             note()
             lease.save()
-            with self.cluster_spec.start(self.folder) as cluster:
-                display.say(f"Dashboard: {cluster.dashboard}")
-                calls_functions = any(t.open for each in changes.work for t in each.tables)
-                if cluster.in_process and not calls_functions:
-                    display.say("Loading the solvers. Their first use compiles them.")
-                    self._warm_up(changes)
-                monitor = Monitor(cluster, lease, display)
-                parts = PartQueue(changes.work, lease, cluster.client)
-                try:
-                    Dispatcher(cluster.client, monitor, meter, tick).run(parts)
-                finally:
-                    if calls_functions:
-                        _stop_subprocesses(cluster, lease.token)
-            display.show(1)
+            with session.cluster_stack:
+                client = session.cluster.client
+                if session.cluster.in_process:
+                    left = [each.partition for each in work if not each.status.complete]
+                    warm_up(left, self.cluster_spec.size.threads or 1, session.display.say)
+                parts = PartQueue(work, retries, lease, client)
+                Dispatcher(client, session.monitor, meter, tick).run(parts)
+            session.display.show(1)
             outcome = "finished"
         except KeyboardInterrupt:
             outcome = "interrupted"
@@ -155,14 +177,9 @@ class Sweep:
         finally:
             note(outcome)
 
-    def _warm_up(self, changes: Changes) -> None:
-        for each in changes.work:
-            if not each.status.complete:
-                each.partition.warm_up()
-
     def _changes(self, overwrite: bool) -> Changes:
         if not overwrite:
-            refuse_changed_functions(self.folder, self.config.partitions)
+            refuse_changed_code(self.folder, self.config.partitions)
         return find_changes(self.folder, self.config.partitions, self.games, overwrite)
 
     @contextlib.contextmanager
@@ -171,14 +188,6 @@ class Sweep:
             yield
         except OSError as error:
             raise RunError(f"Cannot use {self.folder}: {error}.\n{RESUME}") from error
-
-
-def _stop_subprocesses(cluster: Cluster, token: str) -> None:
-    if cluster.in_process:
-        stop_subprocesses(token)
-    elif cluster.client.status == "running":
-        with contextlib.suppress(OSError):  # Without a scheduler, the children exit when idle.
-            cluster.client.run(stop_subprocesses, token, on_error="ignore")
 
 
 def _run_in(source: object) -> Folder | None:
@@ -198,7 +207,7 @@ def _recorded_config(folder: Folder, games: Games) -> Config:
                 f"{entry.name} in {folder} cannot be rebuilt from the run's record. Run its "
                 "original config."
             )
-        if isinstance(partition, FunctionPartition) and not partition.packed:
+        if (function := function_of(partition)) and not function.code.packed:
             raise InputError(
                 f"{folder} does not hold the function that it was made with. "
                 "To finish it, run the script or cell that calls gamesweep.sweep again, or give "

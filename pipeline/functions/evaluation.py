@@ -1,10 +1,10 @@
 """Call a user's function on a range of points, until time is up. This runs in a child process."""
 
-import hashlib
+import copy
 import math
 import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -12,15 +12,15 @@ import numpy as np
 import pyarrow as pa
 
 from gamesweep.pipeline.errors import RunError
-from gamesweep.pipeline.functions import returned, subprocesses
+from gamesweep.pipeline.functions import child, returned
 from gamesweep.pipeline.functions.loading import user_traceback
-from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN
+from gamesweep.pipeline.functions.randomness import COPY, RNG, Seeding, SharedGenerators, generator
 from gamesweep.pipeline.points import Design
+from gamesweep.pipeline.points.arguments import LEFT_OUT, Objects
 from gamesweep.pipeline.store import widening
 
-RNG, SEED, REPEAT = "rng", "seed", "repeat"
 RANDOM_BATCH = 2**12
-"""The points per call of a vectorized function that takes `rng`.
+"""The points per call of a vectorized function that draws random numbers.
 
 It is fixed, so that timing cannot change which random numbers a point gets.
 """
@@ -28,6 +28,10 @@ LARGEST_BATCH = 2**16
 
 _CHUNK = 2**12
 """How many points are generated at a time for a function that takes one point per call."""
+_WATCHED_CALLS, _QUICK_CALL = 64, 1e-3
+"""Seeding takes longer than a quick function. So it stops if the first calls draw nothing, and a
+chunk in which something is drawn after all is computed again."""
+_MEMORY_CHECK_SECONDS = 0.05
 
 
 class Evaluated(NamedTuple):
@@ -40,76 +44,84 @@ class Evaluated(NamedTuple):
 
 @dataclass(frozen=True)
 class Calling:
-    """How to call a user's function: its arguments, batching, random seed and error handling."""
+    """How to call a user's function."""
 
     arguments: tuple[str, ...] = ()
     """The names of the swept parameters that are passed to the function."""
     batch: bool = False
     takes_rng: bool = False
-    seed: int | None = 0
-    """The random seed of the sweep, or None if each point has its own in the column `seed`."""
+    seeding: Seeding = field(default_factory=Seeding)
+    grain: int = 1
+    """The fixed number of points in a batch, at whose multiples tasks start, or else 1."""
+    none_as_nan: bool = False
+    """Whether a batch's missing numbers are NaN, as in the table that they came from."""
     records_errors: bool = False
     can_record_errors: bool = True
     """Whether `errors="record"` is available, and so is suggested when the function raises."""
-
-    @property
-    def grain(self) -> int:
-        return RANDOM_BATCH if self.batch and self.takes_rng else 1
-
-    def rng(self, point: Mapping[str, Any]) -> np.random.Generator:
-        """Return a generator that depends only on the seed and on the point's values."""
-        values = {name: _as_whole(value) for name, value in point.items()}
-        values.pop(POINT_NUMBER_COLUMN, None)
-        seed = values.pop(SEED) if self.seed is None else self.seed
-        if values.get(REPEAT) == 0:  # The first repeat has the rows of a sweep without repeats.
-            del values[REPEAT]
-        text = repr((seed, sorted(values.items()))).encode()
-        return np.random.default_rng(np.frombuffer(hashlib.sha256(text).digest(), "<u4"))
+    timeout: float | None = None
 
 
-@dataclass
+@dataclass(frozen=True)
+class Request:
+    """A range of a design's points to compute, in about `seconds`. At least one is tried."""
+
+    design: Design
+    points: range
+    seconds: float = math.inf
+    objects: Objects = field(default_factory=dict)
+    copies: Mapping[int, int] = field(default_factory=dict)
+    """For each point that equals earlier rows of its table, by its number: how many there are."""
+    stuck: frozenset[int] = frozenset()
+    """The points that have run out of time, and fail without being tried again."""
+    singly: bool = False
+    """Whether batches are of one point, since a larger one has run out of time."""
+
+
 class Evaluator:
     """Calls a user's function on ranges of points, adapting the batch size to its speed."""
 
-    function: Callable[..., Any]
-    calling: Calling
-    _batch_size: int = field(init=False)
-    _smaller_batch_seconds: float = math.inf
+    def __init__(
+        self, function: Callable[..., Any], calling: Calling, generators: Sequence[Any] = ()
+    ) -> None:
+        self.function, self.calling = function, calling
+        self.has_drawn = False
+        """Whether the function has drawn from a generator other than `rng`."""
+        self._shared = SharedGenerators(generators)
+        self._calls, self._call_seconds = 0, 0.0
+        self._batch_size: int = getattr(function, "first_batch", 1)
+        self._smaller_batch_seconds = math.inf
 
-    def __post_init__(self) -> None:
-        self._batch_size = getattr(self.function, "first_batch", 1)
-
-    def evaluate(self, design: Design, start: int, stop: int, seconds: float) -> Evaluated:
-        """Call the function on points from `start` until `stop` or until `seconds` have passed.
-
-        At least one point is always tried.
-        """
-        deadline = time.perf_counter() + seconds
-        tables, position, failure = [], start, None
-        while position < stop and not failure:
+    def evaluate(self, request: Request) -> Evaluated:
+        deadline, span = time.perf_counter() + request.seconds, request.points
+        self._request, self._may_stop = request, request.seconds < math.inf
+        tables, position, failure = [], span.start, None
+        while position < span.stop and not failure:
             size = self._next_size()
-            points = design.table(position, min(stop, position + size))
+            points = request.design.table(position, min(span.stop, position + size))
             began = time.perf_counter()
             if self.calling.batch:
-                rows, count, failure = self._call_batch(points)
-                if failure and count % self.calling.grain:
-                    count -= count % self.calling.grain
-                    rows = rows[:count]
+                rows, count, failure = self._call_batch(points, position)
+                if failure and (extra := count % self.calling.grain):
+                    rows, count = rows[: count - extra], count - extra
             else:
-                rows, count, failure = self._call_each(points, deadline)
+                rows, count, failure = self._call_chunk(points, position, deadline)
+            child.report_points(None)
             tables.append(rows)
             position += count
             took = time.perf_counter() - began
             if count == size:
-                self._grow_batch(took, seconds)
-            if count < len(points) or began + took * (1 + self.calling.batch) > deadline:
+                self._grow_batch(took, request.seconds)
+            is_late = began + took * (1 + self.calling.batch) > deadline
+            if count < len(points) or is_late or (child.has_leaked() and self._may_stop):
                 break
-        return Evaluated(widening.concatenate(tables), position - start, failure)
+        return Evaluated(widening.concatenate(tables), position - span.start, failure)
 
     def _next_size(self) -> int:
         if not self.calling.batch:
-            return _CHUNK
-        return RANDOM_BATCH if self.calling.takes_rng else self._batch_size
+            return _CHUNK if self._calls >= _WATCHED_CALLS else _WATCHED_CALLS
+        if self._request.singly:
+            return 1
+        return self.calling.grain if self.calling.grain > 1 else self._batch_size
 
     def _grow_batch(self, took: float, seconds: float) -> None:
         """Quadruple the points per call if the last call was quick, or mostly fixed overhead."""
@@ -117,77 +129,141 @@ class Evaluator:
             self._batch_size = min(4 * self._batch_size, LARGEST_BATCH)
             self._smaller_batch_seconds = took
 
-    def _call_each(self, points: pa.Table, deadline: float, function: Any = None) -> Evaluated:
-        function, calling, clock = function or self.function, self.calling, time.perf_counter
+    def _call_chunk(self, points: pa.Table, first: int, deadline: float) -> Evaluated:
+        is_quick = self._calls >= _WATCHED_CALLS and self._call_seconds < _QUICK_CALL
+        seeds, began = self.has_drawn or not is_quick, time.perf_counter()
+        self._shared.mark()
+        done = self._collect(self.function, self._arguments(points, first, seeds), points, deadline)
+        self._calls += done.points
+        self._call_seconds = (time.perf_counter() - began) / max(done.points, 1)
+        if not self.has_drawn and self._shared.have_moved():
+            self.has_drawn = True
+            return done if seeds else self._call_chunk(points, first, deadline)
+        return done
+
+    def _collect(
+        self, function: Any, calls: Iterator[Any], points: pa.Table, deadline: float
+    ) -> Evaluated:
+        """Call a function with each of `calls`, which is its keywords or else an error to raise."""
+        calling, clock = self.calling, time.perf_counter
         rows: list[returned.Row] = []
         counts: list[int] = []
         errors: dict[int, str] = {}
         failure: Exception | None = None
-        previous = clock()
-        for index, arguments in enumerate(self._arguments(points)):
+        previous = next_check = clock()
+        for index, arguments in enumerate(calls):
             try:
+                if type(arguments) is not dict:
+                    raise arguments
                 # A generator runs the user's code while it is being read.
                 new = returned.as_rows(function(**arguments))
             except returned.UnusableError as error:
                 failure = returned.unusable(error, points, index)
                 break
             except (Exception, SystemExit) as error:
+                if child.is_fork:
+                    child.end_fork(error)
                 if not calling.records_errors:
                     failure = _failure(error, points, index, can_record=calling.can_record_errors)
                     break
                 errors[len(rows)], new = _summary(error), [{}]
+            if child.is_fork:
+                child.end_fork(None)
             rows += new
             counts.append(len(new))
             now = clock()
             if 2 * now - previous > deadline:  # Another point as long as this one would not fit.
                 break
+            if now > next_check:
+                next_check = now + _MEMORY_CHECK_SECONDS
+                if deadline < math.inf and child.has_leaked():
+                    break
             previous = now
         repeated = points.take(np.repeat(np.arange(len(counts)), np.array(counts, int)))
         table = returned.rows_table(self._with_errors(repeated, errors), rows)
         return Evaluated(table, len(counts), failure)
 
-    def _arguments(self, points: pa.Table) -> Iterator[dict[str, Any]]:
-        calling = self.calling
-        everything = points.to_pylist() if calling.takes_rng else []
-        columns = [_listed(points[name]) for name in calling.arguments]
+    def _arguments(self, points: pa.Table, first: int, seeds: bool) -> Iterator[Any]:
+        calling, request = self.calling, self._request
+        keyed = points.to_pylist() if seeds or calling.takes_rng else []
+        columns = [self._values(name, points[name]) for name in calling.arguments]
         values = zip(*columns, strict=True) if columns else [()] * len(points)
-        for index, point in enumerate(values):
+        is_plain = not (keyed or request.objects or child.is_reporting)
+        for number, point in enumerate(values, first):
             arguments = dict(zip(calling.arguments, point, strict=False))
-            if everything:
-                arguments[RNG] = calling.rng(everything[index])
-            if subprocesses.report_step:
-                subprocesses.report_step(f"at {widening.describe_point(points, index)}")
+            if not is_plain:
+                arguments = {name: each for name, each in arguments.items() if each is not LEFT_OUT}
+                if keyed:
+                    arguments |= self._prepare_draws(keyed[number - first], number, seeds)
+                if number in request.stuck:
+                    yield self._timeout()
+                    continue
+                child.report_points(range(number, number + 1))
             yield arguments
+            if seeds and not self.has_drawn:
+                self.has_drawn = self._shared.have_moved()
 
-    def _call_batch(self, points: pa.Table) -> Evaluated:
+    def _values(self, name: str, column: pa.ChunkedArray) -> list[Any]:
+        stored = column.to_pylist() if column.null_count else column.to_numpy().tolist()
+        if not (objects := self._request.objects.get(name)):
+            return stored
+        return [copy.deepcopy(objects.get(each, each)) for each in stored]
+
+    def _prepare_draws(self, point: dict[str, Any], number: int, seeds: bool) -> dict[str, Any]:
+        """Seed the shared generators for a point, and return the keyword `rng` if it is taken."""
+        key = self.calling.seeding.key(point | {COPY: self._request.copies.get(number, 0)})
+        if seeds:
+            self._shared.seed(key)
+            if not self.has_drawn:
+                self._shared.mark()
+        return {RNG: generator(key)} if self.calling.takes_rng else {}
+
+    def _timeout(self) -> TimeoutError:
+        return TimeoutError(f"The point took over {self.calling.timeout:g} s.")
+
+    def _call_batch(self, points: pa.Table, first: int) -> Evaluated:
         """Call the function on all the points. If it raises, halve them to find the culprit."""
-        arguments: dict[str, Any] = {n: _as_numpy(points[n]) for n in self.calling.arguments}
-        if self.calling.takes_rng:
-            arguments[RNG] = self.calling.rng(points[:1].to_pylist()[0])
-        if subprocesses.report_step:
-            subprocesses.report_step(f"in the batch from {widening.describe_point(points, 0)}")
+        arguments = {name: self._array(name, points[name]) for name in self.calling.arguments}
+        arguments |= self._prepare_draws(points[:1].to_pylist()[0], first, seeds=True)
+        child.report_points(range(first, first + len(points)))
         try:
+            if first in self._request.stuck and len(points) == 1:
+                raise self._timeout()
             result = self.function(**arguments)
         except (Exception, SystemExit) as error:
+            if child.is_fork:
+                child.end_fork(error)
             raised = error
         else:
+            if child.is_fork:
+                child.end_fork(None)
+            self.has_drawn = self.has_drawn or self._shared.have_moved()
             if isinstance(result, returned.PerPoint):
-                return self._call_each(points, math.inf, _replaying(result))
+                each = (r if isinstance(r, Exception) else {"it": r} for r in result.results)
+                return self._collect(lambda it: it, each, points, math.inf)
             return Evaluated(returned.batch_table(self._with_errors(points), result), len(points))
         if len(points) == 1:
             if self.calling.records_errors:
                 return Evaluated(self._with_errors(points, {0: _summary(raised)}), 1)
             return Evaluated(points[:0], 0, _failure(raised, points, 0))
-        first = self._call_batch(points[: len(points) // 2])
-        if first.failure:
-            return first
-        second = self._call_batch(points[len(points) // 2 :])
-        if not (second.failure or self.calling.records_errors):
+        half = len(points) // 2
+        low = self._call_batch(points[:half], first)
+        if low.failure:
+            return low
+        high = self._call_batch(points[half:], first + half)
+        if not (high.failure or self.calling.records_errors):
             # Each half works alone, so the fault is in the batch, as with `if a > 0`.
             where = f"{len(points)} points, though not on each alone. The first is"
             return Evaluated(points[:0], 0, _failure(raised, points, 0, f"on a batch of {where}"))
-        rows = widening.concatenate([first.rows, second.rows])
-        return Evaluated(rows, first.points + second.points, second.failure)
+        rows = widening.concatenate([low.rows, high.rows])
+        return Evaluated(rows, low.points + high.points, high.failure)
+
+    def _array(self, name: str, column: pa.ChunkedArray) -> Any:
+        """Copy an Arrow column into a NumPy array, which the user's function may modify."""
+        if name in self._request.objects or (column.null_count and not self.calling.none_as_nan):
+            return np.fromiter(self._values(name, column), object, len(column))
+        is_text = column.type == pa.string() and not column.null_count
+        return np.array(column.to_numpy(), str if is_text else None)
 
     def _with_errors(self, points: pa.Table, errors: Mapping[int, str] | None = None) -> pa.Table:
         if not self.calling.records_errors:
@@ -196,18 +272,6 @@ class Evaluator:
             return points.append_column(widening.ERROR, [pa.nulls(len(points), pa.string())])
         texts = pa.array(map(errors.get, range(len(points))), pa.string())
         return points.append_column(widening.ERROR, [texts])
-
-
-def _replaying(batch: returned.PerPoint) -> Callable[..., Any]:
-    """Return a function that returns, or raises, each of a batch's results in turn."""
-    results = iter(batch.results)
-
-    def replay(**point: Any) -> Any:
-        if isinstance(result := next(results), Exception):
-            raise result
-        return result
-
-    return replay
 
 
 def _failure(
@@ -224,19 +288,3 @@ def _failure(
 def _summary(error: BaseException) -> str:
     text = "".join(traceback.format_exception_only(error)).strip()
     return text.encode(errors="backslashreplace").decode()
-
-
-def _as_whole(value: Any) -> Any:
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-def _listed(column: pa.ChunkedArray) -> list[Any]:
-    return column.to_pylist() if column.null_count else column.to_numpy().tolist()
-
-
-def _as_numpy(column: pa.ChunkedArray) -> np.ndarray:
-    """Copy an Arrow column into a NumPy array, which the user's function may modify."""
-    if column.null_count:
-        return np.array(column.to_pylist(), object)
-    is_text = column.type == pa.string() and not column.null_count
-    return np.array(column.to_numpy(), str if is_text else None)

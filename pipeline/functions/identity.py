@@ -51,28 +51,13 @@ Uses = dict[str, Any]
 _WHOLE = ""
 _SCALARS = {type(None), bool, int, float, complex, str, bytes, type(...), range}
 _GLOBAL_DRAWS: tuple[Any, ...] = (random.random, np.random.random)
-_CLASS_CACHES = ("_abc_impl", "_value2member_map_")
+_CLASS_CACHES = ("_abc_impl", "_value2member_map_", "__annotate__", "__annotate_func__")
 
 
 def function_identity(function: Callable[..., Any]) -> dict[str, str]:
-    """Return digests of a function and of all that it uses in the user's own code.
+    """Return a digest for a callable, and for each thing that it uses in the user's own code.
 
-    Parameters
-    ----------
-    function
-        Any callable: a function, a closure, a `functools.partial`, a class or an instance.
-
-    Returns
-    -------
-    dict
-        A digest for each name. It is the same in every process that runs the same code.
-
-    Examples
-    --------
-    >>> function_identity(lambda a: a + 1) == function_identity(lambda a: a + 1)
-    True
-    >>> function_identity(lambda a: a + 1) == function_identity(lambda a: a + 2)
-    False
+    They are the same in every process that runs the same code.
     """
     walk = _Walk(function)
     try:
@@ -145,7 +130,7 @@ class _Walk:
         global_uses = _uses(steps, ("LOAD_GLOBAL", "LOAD_NAME"))
         closure_uses = _uses(steps, ("LOAD_DEREF",))
         return (
-            _instructions(code),
+            instructions(code),
             self.describe((function.__defaults__, function.__kwdefaults__, vars(function))),
             [
                 self._variable(function, name, value, closure_uses.get(name, {}))
@@ -215,7 +200,7 @@ class _Walk:
         """Describe a random generator by its seed, if known: its state changes with use."""
         if is_global_generator(generator) or isinstance(generator, random.SystemRandom):
             return "seeded by the system"
-        self.digests[GENERATOR] = "copied to each worker"
+        self.digests[GENERATOR] = "copied to each worker"  # Stored checksums hold this text.
         seeds = getattr(getattr(generator, "bit_generator", None), "seed_seq", None)
         if not isinstance(seeds, np.random.SeedSequence):
             return self.describe(self._ingredients(generator))
@@ -263,6 +248,11 @@ class _Walk:
         return [list(item) if isinstance(item, Iterator) else item for item in recipe]
 
 
+def describe_generator(generator: object) -> str:
+    """Return a checksum of a random generator's seed, or of its state if the seed is unknown."""
+    return digest(_Walk(None).describe(generator))
+
+
 def is_global_generator(value: object) -> bool:
     """Tell whether this is the generator behind the functions of `random` or `numpy.random`."""
     return any(value is draw.__self__ for draw in _GLOBAL_DRAWS)
@@ -308,7 +298,7 @@ def _uses(steps: list[dis.Instruction], loads: tuple[str, ...]) -> Uses:
     return uses
 
 
-def _instructions(code: CodeType) -> object:
+def instructions(code: CodeType) -> object:
     """Describe bytecode by what it does, without the padding that depends on line breaks."""
     bytecode: Any = dis.Bytecode(code)
     steps = [step for step in bytecode if step.opname not in ("NOP", "EXTENDED_ARG")]
@@ -318,7 +308,7 @@ def _instructions(code: CodeType) -> object:
     def operand(step: dis.Instruction) -> object:
         value = code.co_consts[step.arg or 0] if step.opcode in dis.hasconst else step.argval
         if isinstance(value, CodeType):
-            return _instructions(value)
+            return instructions(value)
         return sorted(map(repr, value)) if isinstance(value, frozenset) else value
 
     return (

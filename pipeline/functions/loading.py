@@ -2,11 +2,13 @@
 
 import functools
 import importlib
+import importlib.util
 import os
 import sys
 import sysconfig
 import traceback
 from collections.abc import Callable, Mapping
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -23,22 +25,7 @@ def load_function(reference: str, start: Path = Path()) -> Callable[..., Any]:
 
     A file is run afresh at each call, as are the user's own modules that it imports. Its folder
     is put on `sys.path`, as a script's is, but its `__name__` is not `"__main__"`.
-
-    Parameters
-    ----------
-    reference
-        `"model.py:duel"` or `"package.module:duel"`.
-    start
-        The folder from which a relative path starts.
-
-    Returns
-    -------
-    callable
-
-    Examples
-    --------
-    >>> load_function("math:hypot")(3, 4)
-    5.0
+    `reference` is `"model.py:duel"`, from the folder `start`, or `"package.module:duel"`.
     """
     place, _, name = (part.strip() for part in str(reference).rpartition(":"))
     is_file = place.lower().endswith(".py")
@@ -108,7 +95,7 @@ def user_modules() -> dict[str, ModuleType]:
         for name, module in sys.modules.copy().items()
         if type(module) is ModuleType
         and module.__name__ == name != "__main__"
-        and str(vars(module).get("__file__")).endswith(".py")
+        and (vars(module).get("__file__") or ".py").endswith(".py")
         and is_user_code(vars(module))
     }
 
@@ -121,8 +108,8 @@ def _run_file(path: Path) -> ModuleType:
     name = path.stem
     while name in imported_before or name in sys.stdlib_module_names:
         name += "_"
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
+    spec: Any = importlib.util.spec_from_loader(name, SourceFileLoader(name, str(path)))
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
     sys.path[:] = dict.fromkeys([str(path.parent), *sys.path])
     importlib.invalidate_caches()
     try:

@@ -3,28 +3,33 @@
 import difflib
 import dis
 import inspect
+import re
+import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from gamesweep.pipeline.functions.evaluation import REPEAT, RNG, SEED, Calling
-from gamesweep.pipeline.functions.identity import GENERATOR, function_identity
-from gamesweep.pipeline.functions.partition import FunctionPartition
+from gamesweep.pipeline.functions.evaluation import RANDOM_BATCH, Calling
+from gamesweep.pipeline.functions.identity import function_identity
+from gamesweep.pipeline.functions.partition import Code, FunctionPartition
+from gamesweep.pipeline.functions.randomness import REPEAT, RNG, SEED, Seeding
 from gamesweep.pipeline.functions.shipping import pack
 from gamesweep.pipeline.plan import Table
-from gamesweep.pipeline.points import Design, read_design
-from gamesweep.pipeline.points.table import PointTable
+from gamesweep.pipeline.points import Design, PointTable, read_design
+from gamesweep.pipeline.points.arguments import REQUIRED, Parameters
 from gamesweep.pipeline.store.widening import ERROR
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.identity import digest
 
+SEED_FACT = "the seed"
 _MOST_REPEATED_ROWS = 10**7
 _BY_KEYWORD = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
+_SEED_NAME = re.compile(r"(random_|rng_)?seed|random_state")
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,13 @@ class Options:
     batch: bool = False
     seeds: Sequence[int] = (0,)
     repeats: int = 1
+    common_random_numbers: bool = False
     records_errors: bool = False
+    retries: bool = True
+    timeout: float | None = None
     version: str | None = None
+    game_options: Mapping[str, Any] | None = field(default=None)
+    """For a game's class, the options of its solver, which the results depend on too."""
 
 
 def plan_function(
@@ -50,49 +60,87 @@ def plan_function(
     `name` is the section's name. `table` describes the output: it has no partition keys, and its
     columns are inferred from the results. Raises `InputError`.
     """
-    design = read_design(name, section)
+    parameters = _parameters_of(function)
+    design, takes_rng = read_design(name, section, parameters), RNG in parameters.defaults
     added: dict[str, Sequence[int]] = {}
-    if len(options.seeds) > 1:
+    wants_seed = SEED in parameters.defaults and SEED not in design.schema.names and not takes_rng
+    if len(options.seeds) > 1 or (wants_seed and options.seeds[0]):
         added[SEED] = options.seeds
     if options.repeats > 1:
         added[REPEAT] = range(options.repeats)
     _check_names(design, added, options)
-    arguments, takes_rng = _match_parameters(function, design, added, "axes" in section)
-    if len(options.seeds) > 1 and not takes_rng and SEED not in arguments:
-        raise InputError(f"Several seeds would give the same rows: add the parameter {RNG}.")
-    if list(options.seeds) != [0] and not takes_rng and SEED not in added:
-        warnings.warn(
-            f"The seed has no effect, as the function has no parameter {RNG}. To pass it as a "
-            "number, make it an axis. A sample takes its seed among its own keys.",
-            stacklevel=2,
-        )
-    if isinstance(design, PointTable):
-        _check_table(design, arguments, takes_rng and not options.batch)
-    seed = None if SEED in added else options.seeds[0]
-    identity = {} if options.version else function_identity(function)
+    arguments = _match_parameters(parameters, design, added, "axes" in section)
+    _check_randomness(parameters, arguments, options)
+    for each in (each for each, known in parameters.objects.items() if None in known):
+        if options.batch:  # An array cannot leave out some of its entries.
+            raise InputError(f"Some of the points have no {each}: give it to all of them.")
     if _never_returns(function):
         warnings.warn("The function returns nothing, so no result is stored.", stacklevel=2)
-    if GENERATOR in identity:
-        warnings.warn(
-            "The function uses a random generator from outside. Each worker gets a copy, and the "
-            f"copies draw the same numbers. Draw from a parameter {RNG} instead.",
-            stacklevel=2,
-        )
-    version = options.version or f"code-{digest(sorted(identity.items()))}"
-    settings: dict[str, Any] = {"version": version}
-    if takes_rng and seed is not None:
-        settings["seed"] = seed
-    if options.batch:
-        settings["batch"] = True
-    return FunctionPartition(
-        name,
-        table,
-        _with_axes(name, section, design, added) if added else design,
-        settings,
-        Calling(arguments, options.batch, takes_rng, seed, options.records_errors),
-        pack(function),
-        identity,
+    identity = {} if options.version else _identity(function, options.game_options or {})
+    packed, is_game = pack(function), options.game_options is not None
+    seed = None if SEED in added else options.seeds[0]
+    settings: dict[str, Any] = {
+        "version": options.version or f"code-{digest(sorted(identity.items()))}"
+    }
+    settings |= {"seed": seed} if takes_rng and seed is not None else {}
+    settings |= {"batch": True} if options.batch else {}
+    settings |= {"common_random_numbers": True} if options.common_random_numbers else {}
+    draws = takes_rng or (packed.may_draw and not is_game)
+    calling = Calling(
+        arguments,
+        options.batch,
+        takes_rng,
+        Seeding(seed, options.common_random_numbers),
+        grain=RANDOM_BATCH if options.batch and draws else 1,
+        none_as_nan=isinstance(design, PointTable) and not is_game,
+        records_errors=options.records_errors,
+        timeout=options.timeout,
     )
+    code = Code(
+        packed.content,
+        identity,
+        {**packed.facts, **({} if seed is None else {SEED_FACT: str(seed)})},
+        is_checked=not options.version,
+        unstable_columns=frozenset(getattr(function, "unstable_columns", ()) if is_game else ()),
+        defaults=parameters.stored_defaults(set(arguments) - added.keys()),
+        objects=parameters.objects,
+    )
+    design = _with_axes(name, section, design, added) if added else design
+    return FunctionPartition(name, table, design, settings, calling, code, options.retries)
+
+
+def _parameters_of(function: Callable[..., Any]) -> Parameters:
+    if inspect.iscoroutinefunction(function):
+        raise InputError("The function is async: wrap it in one that calls asyncio.run.")
+    options: dict[str, Any] = {}
+    if sys.version_info >= (3, 14):  # An annotation may name what only a type checker imports.
+        import annotationlib
+
+        options["annotation_format"] = annotationlib.Format.FORWARDREF
+    try:
+        listed = inspect.signature(function, **options).parameters.values()
+    except ValueError:  # Some compiled functions have no signature.
+        return Parameters()
+    for each in listed:
+        if each.kind is each.POSITIONAL_ONLY and each.default is each.empty:
+            raise InputError(
+                f"The function takes {each.name} only by position: wrap it in one with keywords."
+            )
+    return Parameters(
+        {
+            each.name: REQUIRED if each.default is each.empty else each.default
+            for each in listed
+            if each.kind in _BY_KEYWORD
+        },
+        takes_any=any(each.kind is each.VAR_KEYWORD for each in listed),
+    )
+
+
+def _identity(function: Callable[..., Any], options: Mapping[str, Any]) -> dict[str, str]:
+    identity = function_identity(function)
+    for option, value in options.items():
+        identity |= {f"{option}: {name}": each for name, each in function_identity(value).items()}
+    return identity
 
 
 def _never_returns(function: Callable[..., Any]) -> bool:
@@ -118,35 +166,30 @@ def _check_names(design: Design, added: Mapping[str, object], options: Options) 
             raise InputError(f"The points cannot have a column {name}, as {reason}: rename it.")
 
 
-def _check_table(design: PointTable, arguments: Sequence[str], seeds_by_point: bool) -> None:
-    """Raise or warn if a table of points would not reach the function as the user meant.
-
-    That is so if an argument's values were turned into text, or if equal rows would draw the same
-    random numbers.
-    """
-    columns = design.rows.to_pydict().values() if seeds_by_point else ()
-    if columns and len(set(zip(*columns, strict=True))) < design.size:
-        warnings.warn(
-            f"Some rows of the points are equal, so {RNG} draws the same numbers for them. For "
-            "independent runs, give repeats, or add a column that tells the rows apart.",
-            stacklevel=2,
+def _check_randomness(parameters: Parameters, arguments: Sequence[str], options: Options) -> None:
+    if options.common_random_numbers and options.batch:
+        raise InputError(
+            "A batch has one generator for all its points, so they cannot have common random "
+            "numbers. Remove batch, or draw once in the function and use that at every point."
         )
+    if options.repeats == 1 or {RNG, REPEAT} & parameters.defaults.keys():
+        return
+    for name in filter(_SEED_NAME.fullmatch, {*parameters.defaults, *arguments}):
+        if name in arguments or parameters.defaults[name] is not None:
+            raise InputError(
+                f"Every repeat would be given the same {name}, and so would return the same row. "
+                f"In place of repeats, sweep it: {{{name!r}: range({options.repeats})}}. If it "
+                f"fixes only a part of the draws, take the others from a parameter {RNG}."
+            )
 
 
 def _match_parameters(
-    function: Callable[..., Any], design: Design, added: Mapping[str, object], from_axes: bool
-) -> tuple[tuple[str, ...], bool]:
-    """Return which swept parameters to pass to a user's function, and whether it takes `rng`."""
-    if inspect.iscoroutinefunction(function):
-        raise InputError("The function is async: wrap it in one that calls asyncio.run.")
-    try:
-        parameters = list(inspect.signature(function).parameters.values())
-    except ValueError:  # Some compiled functions have no signature.
-        return tuple(design.names), False
-    named = [each.name for each in parameters if each.kind in _BY_KEYWORD]
-    takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters)
+    parameters: Parameters, design: Design, added: Mapping[str, object], from_axes: bool
+) -> tuple[str, ...]:
+    """Return which of the points' columns are passed to a user's function."""
+    named = parameters.defaults
+    arguments = list(filter(parameters.takes, design.names))
     extras = [name for name in (*added, *design.schema.names) if name not in design.names]
-    arguments = [name for name in design.names if takes_any or name in named]
     arguments += [name for name in extras if name in named and name in (SEED, REPEAT)]
     unfilled = [name for name in named if name not in (*arguments, RNG)]
     for name in (name for name in design.names if name not in arguments):
@@ -160,15 +203,12 @@ def _match_parameters(
             raise InputError(f"The function takes no keyword {name}: wrap it in one that does.")
         if near:  # A table's other columns are labels, which are only copied to the results.
             warnings.warn(f"The column {name} is not given to the function.{hint}", stacklevel=2)
-    for each in parameters:
-        is_variadic = each.kind in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-        is_filled = each.kind in _BY_KEYWORD and each.name in (*arguments, RNG)
-        if each.default is each.empty and not (is_variadic or is_filled):
-            raise InputError(
-                f"The function's parameter {each.name} has no values: add an axis or a column of "
-                "that name, which is passed by keyword, or give the parameter a default."
-            )
-    return tuple(arguments), RNG in named
+    for name in (name for name in unfilled if named[name] is REQUIRED):
+        raise InputError(
+            f"The function's parameter {name} has no values: add an axis or a column of that "
+            "name, or give the parameter a default."
+        )
+    return tuple(sorted(arguments))
 
 
 def _with_axes(
@@ -186,4 +226,4 @@ def _with_axes(
             )
         column = pa.array(np.tile(values, len(rows)))
         rows = rows.take(np.arange(len(rows)).repeat(len(values))).append_column(key, column)
-    return read_design(name, {"points": rows})
+    return PointTable.of(rows)

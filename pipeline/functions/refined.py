@@ -7,10 +7,10 @@ from typing import Any
 import pyarrow as pa
 
 from gamesweep.pipeline.config.values import plain_data
-from gamesweep.pipeline.errors import ResultError, RunError
+from gamesweep.pipeline.errors import ResultError
 from gamesweep.pipeline.functions.evaluation import LARGEST_BATCH
 from gamesweep.pipeline.functions.partition import FunctionPartition
-from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN, Estimate, Partition
+from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN, Estimate, Partition, Workspace
 from gamesweep.pipeline.points import Design
 from gamesweep.pipeline.points.refinement import DEPTH, WEIGHT, RefinedPartition, RefineSettings
 from gamesweep.pipeline.store import widening
@@ -21,19 +21,17 @@ _SECONDS_PER_TASK = 1.0
 
 @dataclass(frozen=True)
 class RefinedFunction(RefinedPartition):
-    """The sweep of a user's function on a grid that is subdivided where its results change.
-
-    It implements `plan.Partition` and `plan.CallsFunction`.
-    """
+    """The sweep of a user's function on a grid that is subdivided where its results change."""
 
     base: FunctionPartition
     calls_function = True
 
-    def solve(self, points: Design) -> Mapping[str, pa.Table]:
-        try:
-            return replace(self.base, design=points).compute_range(0, points.size)
-        except RunError as error:
-            raise ResultError(str(error)) from None
+    def solve(self, points: Design, workspace: Workspace) -> Mapping[str, pa.Table]:
+        job = self.base.on(points).job(range(points.size))
+        outcome = job.run(workspace, self.base.code.packed)
+        if outcome.failure:  # Dask would repeat a task that raises anything else.
+            raise ResultError(str(outcome.failure)) from None
+        return {self.base.table.name: outcome.rows}
 
     def view(self, rows: Mapping[str, pa.Table]) -> pa.Table:
         (table,) = rows.values()
@@ -57,17 +55,13 @@ class RefinedFunction(RefinedPartition):
         The number is fixed for a vectorized function that takes `rng`, since its results depend on
         the batch size.
         """
-        if self.base.grain > 1 or not seconds_per_point:
-            return self.base.grain
+        if self.base.calling.grain > 1 or not seconds_per_point:
+            return self.base.calling.grain
         return max(1, min(int(_SECONDS_PER_TASK / seconds_per_point), LARGEST_BATCH))
 
     def estimate_for(self, points: int) -> Estimate:
         grid, scale = self.base.estimate(), points / self.base.design.size
         return replace(grid, rows=points, tasks=points, core_seconds=grid.core_seconds * scale)
-
-    @property
-    def identity(self) -> Mapping[str, str]:
-        return self.base.identity
 
 
 def function_of(partition: Partition) -> FunctionPartition | None:

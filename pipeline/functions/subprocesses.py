@@ -8,191 +8,177 @@ each child, and refuses to start one from a Dask worker that has a nanny.
 """
 
 import contextlib
-import faulthandler
-import importlib
 import os
 import pickle
-import queue
 import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from gamesweep.pipeline.errors import RunError
+from gamesweep.pipeline.functions import child, guard
 
 T = TypeVar("T")
 
 _START = (
-    "import signal, sys; signal.signal(signal.SIGINT, lambda *_: None); "
-    f"sys.path[:] = sys.argv[2:]; from {__name__} import serve; serve(sys.argv[1])"
+    "import runpy, sys; runpy.run_path(sys.argv[1])['start'](int(sys.argv[2])); "
+    f"sys.path[:] = sys.argv[3:]; from {child.__name__} import serve; serve()"
 )
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
-_IDLE_SECONDS = 600
-"""A child process exits after this many idle seconds, in case its run was killed."""
 
 current_run = threading.local()
 """Thread-local state: its `token` is the id of the run whose task this thread is working on."""
-report_step: Callable[[str], None] | None = None
-"""A callback that tells the parent process which point is being computed, or None.
-
-It is set only while a child process repeats a call that crashed, to find the point at fault.
-"""
 
 _lock = threading.Lock()
 _children: list["_Child"] = []
-_spares: list["subprocess.Popen[bytes]"] = []
 _stopped_runs: set[str] = set()
 
 
-class CrashError(RunError):
-    """A child process died during a call, and again when the call was repeated."""
+class EndedError(Exception):
+    """A child process died, or was killed for taking too long."""
+
+    def __init__(self, points: range | None, cause: str | None) -> None:
+        self.points = points
+        """The points that it was computing, if it had said so."""
+        self.cause = cause
+        """How it died, or None if its time was up."""
 
 
-def call_in_subprocess(function: Callable[..., T], shared: bytes, *arguments: Any) -> T:
-    """Return `function(shared, *arguments)`, computed in a child process.
+def call_in_subprocess(
+    function: Callable[..., T],
+    packed: bytes,
+    *arguments: Any,
+    timeout: float | None = None,
+    fresh: bool = False,
+) -> T:
+    """Return `function(packed, *arguments)`, computed in a child process. Raise `EndedError`.
 
-    A child is kept for later calls of the same run with the same `shared`, which it is sent once.
+    A child is kept for later calls of the same run with the same `packed`, which it is sent once.
+    `timeout` limits each of the child's `report_points`. `fresh` asks for a child that is new.
     """
-    for announce_steps in (False, True):
-        child = _idle_child(getattr(current_run, "token", ""), shared)
-        try:
-            return child.call((function, arguments, announce_steps))
-        except _ChildEndedError:
-            _stop(child.process)
-        finally:
-            child.busy = False
-    code = child.process.returncode
-    cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-    raise CrashError(
-        f"The function's process ended ({cause}) {child.step}. "
-        "A fault in compiled code or a lack of memory can do that."
-    )
+
+    def attempt(reports_points: bool) -> T:
+        with _idle_child(getattr(current_run, "token", ""), packed, fresh) as idle:
+            return idle.call((function, arguments, reports_points), timeout)
+
+    try:
+        return attempt(timeout is not None)
+    except EndedError as error:
+        if error.cause is None:
+            raise
+    return attempt(True)  # Once more, to survive bad luck or else to find the point at fault.
 
 
 @contextlib.contextmanager
-def spare_subprocesses(count: int, module: str) -> Iterator[None]:
-    """Start `count` child processes early, so that they import `module` while Dask starts."""
-    started = [_start(module) for _ in range(count)]
+def spare_subprocesses(count: int) -> Iterator[None]:
+    """Start `count` child processes early, so that they import their libraries as Dask starts."""
+    spares = [_Child() for _ in range(count)]
     with _lock:
-        _spares.extend(started)
+        _children.extend(spares)
     try:
         yield
     finally:
-        with _lock:
-            unused = [process for process in started if process in _spares]
-            _spares[:] = [process for process in _spares if process not in unused]
-        for process in unused:
-            _stop(process)
+        _stop(lambda each: each in spares and each.token is None)
 
 
 def stop_subprocesses(token: str = "") -> None:
     """Kill the child processes of the run with id `token`, or by default those tied to no run."""
+    _stopped_runs.update({token} - {""})
+    _stop(lambda each: each.token == token)
+
+
+def _stop(is_chosen: Callable[["_Child"], bool]) -> None:
     with _lock:
-        _stopped_runs.update({token} - {""})
-        stopping = [child for child in _children if child.token == token]
-        _children[:] = [child for child in _children if child.token != token]
-    for child in stopping:
-        _stop(child.process)
+        stopping = list(filter(is_chosen, _children))
+        _children[:] = [each for each in _children if each not in stopping]
+    for each in stopping:
+        each.stop()
 
 
-def _idle_child(token: str, shared: bytes) -> "_Child":
+@contextlib.contextmanager
+def _idle_child(token: str, packed: bytes, fresh: bool) -> Iterator["_Child"]:
+    _stop(lambda each: not each.busy and each.process.poll() is not None)
     with _lock:
         if token in _stopped_runs:
             raise RunError("The run has ended.")
-        _children[:] = [child for child in _children if child.process.poll() is None]
-        idle = (c for c in _children if not c.busy and (c.token, c.shared) == (token, shared))
-        if not (child := next(idle, None)):
-            _children.append(child := _Child(token, shared))
-        child.busy = True
-        return child
-
-
-class _ChildEndedError(Exception):
-    pass
+        used = (
+            c for c in _children if not (c.busy or fresh) and (c.token, c.packed) == (token, packed)
+        )
+        if not (
+            chosen := next(used, None) or next((c for c in _children if c.token is None), None)
+        ):
+            _children.append(chosen := _Child())
+        chosen.token, chosen.busy = token, True
+    try:
+        chosen.load(packed)
+        yield chosen
+    finally:
+        _stop(lambda each: each is chosen and (fresh or chosen.is_spent))
+        chosen.busy = False
 
 
 class _Child:
-    def __init__(self, token: str, shared: bytes) -> None:
-        self.token = token
-        self.shared = shared
-        self.busy = False
-        self.step = "before it had loaded the function"
-        self.process: Any = _spares.pop() if _spares else _start(__name__)
-        self._has_shared = False
+    def __init__(self) -> None:
+        self.token: str | None = None
+        """The run that the process serves, or None while it is a spare."""
+        self.packed = b""
+        self.busy = self.is_spent = False
+        self._points: range | None = None
+        self._since = 0.0
+        self._timed_out = False
+        watched, lifeline = os.pipe()
+        self._lifeline = os.fdopen(lifeline, "wb")
+        self.process: Any = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, guard.__file__, str(watched), *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            pass_fds=[watched] * guard.IS_POSSIBLE,
+            start_new_session=True,
+            # Every core has a process, so a library's own threads would only compete.
+            env=dict.fromkeys(_THREAD_LIMITS, "1") | dict(os.environ),
+        )
+        os.close(watched)
 
-    def call(self, request: object) -> Any:
+    def load(self, packed: bytes) -> None:
+        if not self.packed:
+            self.packed = packed
+            with contextlib.suppress(OSError):  # The call then finds that the process has died.
+                child.send(self.process.stdin, packed)
+
+    def call(self, request: object, timeout: float | None) -> Any:
+        self._points, self.is_spent, answered = None, True, threading.Event()
+        if timeout is not None:
+            threading.Thread(target=self._watch, args=(timeout, answered), daemon=True).start()
         try:
-            if not self._has_shared:
-                _send(self.process.stdin, self.shared)
-                self._has_shared = True
-            _send(self.process.stdin, pickle.dumps(request))
-            while (reply := pickle.load(self.process.stdout))[0] == "step":
-                self.step = reply[1]
+            child.send(self.process.stdin, pickle.dumps(request))
+            while (reply := pickle.load(self.process.stdout))[0] == "points":
+                self._since, self._points = time.monotonic(), reply[1]
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            raise _ChildEndedError from None
-        if reply[0] == "raised":
-            raise reply[1]
-        return reply[1]
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self.process.wait(1)
+            code = self.process.returncode or 0
+            cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+            raise EndedError(self._points, None if self._timed_out else cause) from None
+        finally:
+            answered.set()
+        outcome, value, self.is_spent = reply
+        if outcome == "raised":
+            raise value
+        return value
 
+    def _watch(self, timeout: float, answered: threading.Event) -> None:
+        while not answered.wait(min(timeout / 4, 0.1)):
+            if self._points and time.monotonic() - self._since > timeout:
+                self._timed_out = True
+                return guard.kill_family(self.process.pid)
 
-def _start(module: str) -> "subprocess.Popen[bytes]":
-    import_path = map(str, sys.path)
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", _START, module, *import_path],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        # Every core has a process, so a library's own threads would only compete.
-        env=dict.fromkeys(_THREAD_LIMITS, "1") | dict(os.environ),
-    )
-
-
-def _stop(process: Any) -> None:
-    process.kill()
-    process.wait()
-    for pipe in (process.stdin, process.stdout):
-        with contextlib.suppress(OSError):
-            pipe.close()
-
-
-def _send(pipe: IO[bytes], message: object) -> None:
-    pipe.write(pickle.dumps(message))
-    pipe.flush()
-
-
-def serve(module: str) -> None:
-    """Run the function calls that the parent process sends. This is a child process's main loop."""
-    import pyarrow
-
-    global report_step
-    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    # Move the pipes off stdin and stdout, where the user's `print` or `input` would corrupt them.
-    incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    faulthandler.enable()
-
-    def listen() -> None:
-        try:
-            while True:
-                requests.put(pickle.load(incoming))
-        finally:  # The parent has exited, so abandon the running call.
-            os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
-    importlib.import_module(module)
-    pyarrow.array([])  # Its first array imports pandas, which would count as the function's time.
-    shared = requests.get()
-    with contextlib.suppress(queue.Empty, BrokenPipeError):
-        while True:
-            function, arguments, announce = pickle.loads(requests.get(timeout=_IDLE_SECONDS))
-            report_step = (lambda step: _send(replies, ("step", step))) if announce else None
-            try:
-                reply = "returned", function(shared, *arguments)
-            except Exception as error:
-                reply = "raised", error
-            sys.stderr.flush()
-            _send(replies, reply)
-    os._exit(0)
+    def stop(self) -> None:
+        if self.process.poll() is None:
+            guard.kill_family(self.process.pid)
+        self.process.wait()
+        for pipe in (self.process.stdin, self.process.stdout, self._lifeline):
+            with contextlib.suppress(OSError):
+                pipe.close()

@@ -25,7 +25,7 @@ _NUMPY_TYPES = {pa.bool_(): bool, pa.int64(): np.int64, pa.float64(): float, pa.
 
 @dataclass(frozen=True)
 class Parameter:
-    """The sorted values of a parameter of a user's function: integers, floats, text or booleans."""
+    """The sorted values of a parameter of a user's function, of one type, after any None."""
 
     values: Range | tuple[Any, ...]
     type: pa.DataType
@@ -44,6 +44,10 @@ class Parameter:
             return ends
         return {"from": ends["from"], "to": ends["to"], "count": self.count}
 
+    @property
+    def has_none(self) -> bool:
+        return isinstance(self.values, tuple) and self.values[0] is None
+
     def take(self, indices: np.ndarray) -> np.ndarray:
         """Return the parameter's values at these positions in its sorted list."""
         if not isinstance(self.values, Range):
@@ -54,7 +58,7 @@ class Parameter:
 
     def holds(self, values: np.ndarray) -> np.ndarray:
         """Return, for each of `values`, whether it is one of this parameter's swept values."""
-        if not isinstance(self.values, Range) or values.dtype.kind == "O":
+        if not isinstance(self.values, Range) or values.dtype.kind not in "if":
             return np.array([value in self._set for value in values.tolist()])
         first, last = self.take(np.array([0, self.count - 1]))
         offsets = np.clip(values, first, last) - first
@@ -70,7 +74,7 @@ class Parameter:
 
     @cached_property
     def _listed(self) -> np.ndarray:
-        return np.array(self.values, _NUMPY_TYPES[self.type])
+        return np.array(self.values, object if self.has_none else _NUMPY_TYPES[self.type])
 
 
 GridAxis = Axis | Parameter

@@ -7,11 +7,11 @@ import os
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from importlib.util import find_spec
-from itertools import chain, compress, count, islice, product, zip_longest
+from itertools import chain, compress, islice, product, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -31,87 +31,47 @@ _LOWEST_HEADER = 100
 _SEPARATORS = ",;\t|"
 _CSV: dict[str, Any] = {"skipinitialspace": True, "strict": True}
 _ANY_NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,/]*(e[-+]?\d+)?\s*%?", re.IGNORECASE)
-_DECIMAL = re.compile(r"-?(0|[1-9]\d{0,999})(\.\d+)?(e[+-]?\d{1,4})?", re.ASCII | re.IGNORECASE)
-_PARAMETER = re.compile(
-    r"[-+]?(((0|[1-9]\d{0,999})(\.\d*)?|\.\d+)(e[+-]?\d{1,4})?|inf)", re.ASCII | re.IGNORECASE
-)
-"""What counts as a number in a CSV file of a function's points, including `.5`, `+1` and `inf`."""
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}([,.'\s]\d{3})+([,.]\d+)?")
 _EXAMPLE = '[[0.3, 0.5, 1], ["1/3", "2/3", 1]]'
+
+
+ABSENT: Any = object()
+"""The cell of a row, given as a dict, that lacks the column's key."""
 
 
 @dataclass
 class InputTable:
     names: Sequence[str]
     columns: Sequence[Sequence[Any]]
-    """The cells of each column, with None for an empty cell. Wholly empty rows are dropped."""
-    first_row: int = 1
+    """The cells of each column, with None for an empty cell."""
+    row_numbers: Sequence[int]
     separator: str | None = None
     """The delimiter if the table came from a CSV file, whose cells are all text, and else None."""
 
-    def __post_init__(self) -> None:
-        filled = [any(c is not None for c in row) for row in zip(*self.columns, strict=True)]
-        self.columns = [list(compress(cells, filled)) for cells in self.columns]
-        self.row_numbers = list(compress(count(self.first_row), filled))
-
-    def to_arrow(self) -> pa.Table:
-        """Convert the user's table to Arrow, inferring each column's type and keeping its name."""
-        texts = (cell for cell in chain(*self.columns) if isinstance(cell, str))
-        comma = self.has_decimal_commas(t for t in texts if re.fullmatch(r"-?(0,|\d*\.)\d+", t))
-        columns = [self.typed_column(at, comma, _PARAMETER) for at in range(len(self.names))]
-        return pa.table([pa.array(c, arrow_type(c)) for c in columns], names=self.names)
-
-    def has_decimal_commas(self, fractions: Iterable[str | None]) -> bool:
-        """Infer whether a text file has decimal commas, from cells too small to have thousands."""
-        text = "".join(filter(None, fractions)) if self.separator else ""
-        return "," in text or (self.separator == ";" and "." not in text)
-
-    def cells_turned_to_text(self, at: int) -> Iterator[Any]:
-        """Yield the cells of a text column that were probably not meant as text.
-
-        In a CSV file these are the cells that look like numbers, and otherwise all non-strings.
-        """
-        if self.separator:
-            return filter(_ANY_NUMBER.fullmatch, filter(None, self.columns[at]))
-        return (c for c in self.columns[at] if c is not None and not isinstance(c, str))
-
-    def typed_column(
-        self, at: int, decimal_comma: bool, number: re.Pattern[str] = _DECIMAL
-    ) -> list[Value]:
-        """Return a column as booleans, integers or floats if all of it is, and else as text."""
-        cells = self.columns[at]
-        if not self.separator:
-            kind = _common_type([cell for cell in cells if cell is not None])
-            return [None if cell is None else kind(cell) for cell in cells]
-        marks = str.maketrans(",.", ".,") if decimal_comma else {}
-        texts = {cell: cell.translate(marks) for cell in cells if cell}
-        if all(text.lower() in ("true", "false") for text in texts):
-            return [cell and cell.lower() == "true" for cell in cells]
-        name = f"Your points' column {quoted(self.names[at])} is kept as text"
-        if all(map(number.fullmatch, texts.values())):
-            values = {
-                c: int(t) if t.lstrip("+-").isdigit() else Decimal(t) for c, t in texts.items()
-            }
-            kind = _common_type(values.values())
-            if kind is not str and len(set(values.values())) == len(texts):
-                return [cell and kind(values[cell]) for cell in cells]
-            warnings.warn(f"{name}: as numbers, its values would merge or change.", stacklevel=1)
-        elif grouped := next(filter(_GROUPED.fullmatch, texts), None):
-            cause = f"row {self.row_numbers[cells.index(grouped)]:,} has {quoted(grouped)}"
-            warnings.warn(f"{name}, since {cause}. Write no thousands separators.", stacklevel=1)
-        return list(cells)
+    def without_empty_rows(self) -> "InputTable":
+        """Return the table with None for an absent key or empty text, and no row of only those."""
+        columns = [
+            [
+                None if cell is ABSENT or (isinstance(cell, str) and not cell) else cell
+                for cell in each
+            ]
+            for each in self.columns
+        ]
+        filled = [any(cell is not None for cell in row) for row in zip(*columns, strict=True)]
+        columns = [list(compress(cells, filled)) for cells in columns]
+        return replace(self, columns=columns, row_numbers=list(compress(self.row_numbers, filled)))
 
 
-def arrow_type(cells: Iterable[Value]) -> str:
-    kind = next((type(cell) for cell in cells if cell is not None), str)
-    return {bool: "bool", int: "int64", float: "double", str: "string"}[kind]
-
-
-def read_table(source: Any, is_expected: NameTest | None = None) -> InputTable:
+def read_table(source: Any, is_expected: NameTest, verbatim: bool = False) -> InputTable:
     """Read a CSV or Parquet file, a data frame, a dict of columns, or a list of rows.
 
-    A CSV's header is the row with the most names that pass `is_expected`, or else its first row.
+    A CSV's header is the row with the most names that pass `is_expected`. Empty rows are dropped,
+    unless the table is to be taken `verbatim` and is not typed text.
     """
+    table = _read(source, is_expected)
+    return table if verbatim and not table.separator else table.without_empty_rows()
+
+
+def _read(source: Any, is_expected: NameTest) -> InputTable:
     if isinstance(source, str | os.PathLike):
         return _from_file(Path(source), is_expected)
     if hasattr(source, "columns") or hasattr(source, "__arrow_c_stream__"):
@@ -131,11 +91,11 @@ def read_table(source: Any, is_expected: NameTest | None = None) -> InputTable:
             raise InputError(f"row {at + 1:,} is {quoted(row)}, not a point: write {_EXAMPLE}")
         rows[at] = row if isinstance(row, Mapping) else {f"x{n}": c for n, c in enumerate(row, 1)}
     return _from_columns(
-        (key, [row.get(key) for row in rows]) for key in dict.fromkeys(chain(*rows))
+        (key, [row.get(key, ABSENT) for row in rows]) for key in dict.fromkeys(chain(*rows))
     )
 
 
-def _from_file(path: Path, is_expected: NameTest | None) -> InputTable:
+def _from_file(path: Path, is_expected: NameTest) -> InputTable:
     import pyarrow.parquet as pq
 
     try:
@@ -170,16 +130,17 @@ def _from_file(path: Path, is_expected: NameTest | None) -> InputTable:
             )
     padded = islice(zip_longest(*rows, fillvalue=""), width)
     columns = [[unicodedata.normalize("NFC", c.strip()) or None for c in cells] for cells in padded]
-    return InputTable([cells.pop(0) or "" for cells in columns], columns, start + 2, separator)
+    names = [cells.pop(0) or "" for cells in columns]
+    return InputTable(names, columns, range(start + 2, start + len(rows) + 1), separator)
 
 
-def _find_header(lines: list[str], is_expected: NameTest | None) -> tuple[int, str]:
+def _find_header(lines: list[str], is_expected: NameTest) -> tuple[int, str]:
     """Find a CSV file's header, and return its line index and the delimiter.
 
     Warn of title lines above the header, and raise `InputError` for data above it.
     """
 
-    def matches(at: int, separator: str, test: Any = is_expected or bool) -> int:
+    def matches(at: int, separator: str, test: NameTest) -> int:
         try:
             row = next(csv.reader(lines[at:], delimiter=separator, **_CSV))
         except csv.Error:
@@ -187,9 +148,14 @@ def _find_header(lines: list[str], is_expected: NameTest | None) -> tuple[int, s
         return sum(bool(test(cell.strip())) for cell in row)
 
     filled = [at for at, line in enumerate(lines) if not re.fullmatch(r"\W*(sep=\W*)?", line)]
-    choices = product(filled if is_expected else filled[:1], _SEPARATORS)
-    best = max(choices, key=lambda choice: matches(*choice), default=None)
-    if best is None or not matches(*best):
+    # If no name is expected, the header is the row with the most words.
+    tests: list[NameTest] = [is_expected, lambda cell: cell[:1].isidentifier()]
+    for test in tests:
+        counts = {(at, s): matches(at, s, test) for at, s in product(filled, _SEPARATORS)}
+        if any(counts.values()):
+            best = max(counts, key=counts.__getitem__)
+            break
+    else:
         raise InputError("no row names the columns: add a header such as x1,x2,x3")
     for at in (above := filled[: filled.index(best[0])]):
         if any(matches(at, separator, _ANY_NUMBER.fullmatch) > 1 for separator in _SEPARATORS):
@@ -227,7 +193,8 @@ def _from_columns(named: Iterable[tuple[Any, Any]]) -> InputTable:
     columns = [(str(name), list(map(_plain, _limited(_cells(name, c))))) for name, c in named]
     if len(lengths := {len(cells) for _, cells in columns}) > 1:
         raise InputError(f"the columns have from {min(lengths):,} to {max(lengths):,} values")
-    return InputTable([name for name, _ in columns], [cells for _, cells in columns])
+    numbers = range(1, max(lengths, default=0) + 1)
+    return InputTable([name for name, _ in columns], [cells for _, cells in columns], numbers)
 
 
 def _cells(name: object, column: Any) -> Iterable[Any]:
@@ -253,12 +220,12 @@ def _plain(cell: Any) -> Any:
     """Normalize a table cell: any missing value becomes None, and a float32 its printed decimal."""
     if isinstance(cell, (np.float16, np.float32)):
         cell = float(str(cell))
-    if isinstance(cell, (float, str, Decimal, np.generic)):
-        return None if cell != cell or cell == "" else cell
+    if isinstance(cell, (float, Decimal, np.generic)):
+        return None if cell != cell else cell
     return None if type(cell).__name__ in ("NAType", "NaTType") else cell
 
 
-def _common_type(cells: Collection[Any]) -> Any:
+def common_type(cells: Collection[Any]) -> Any:
     """Return the type in which to store a column's cells: bool, int, float or else str.
 
     A numeric type is chosen only if distinct values stay distinct and no long integer changes.

@@ -3,9 +3,10 @@
 import math
 import numbers
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,11 @@ from gamesweep.pipeline.config.toml import LongDecimal
 from gamesweep.pipeline.config.values import AXES, POINTS, plain_data
 from gamesweep.pipeline.merging import DESIGNS
 from gamesweep.pipeline.plan import RUN_COLUMN, Attachment
+from gamesweep.pipeline.points.arguments import CONTAINERS, Parameters, table_of_points, unstorable
 from gamesweep.pipeline.points.axes import Parameter
 from gamesweep.pipeline.points.design import Design
 from gamesweep.pipeline.points.grid import Grid
-from gamesweep.pipeline.points.input_table import read_table
+from gamesweep.pipeline.points.retyping import retyped
 from gamesweep.pipeline.points.sample import SampleSettings
 from gamesweep.pipeline.points.table import PointTable
 from gamesweep.pipeline.points.unions import union
@@ -30,25 +32,33 @@ _SAMPLE = "sample"
 _LONGEST_LIST = 10**6
 _TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
 
+AsText = Callable[[Sequence[Any]], list[Any]]
 
-def read_design(name: str, section: Mapping[str, Any]) -> Design:
+
+def read_design(
+    name: str, section: Mapping[str, Any], parameters: Parameters | None = None
+) -> Design:
     """Return the points at which to call a function, from its config section or saved settings.
 
     `name` is the section's, for error messages. Keys that are not about points are ignored.
     """
+    parameters = parameters or Parameters()
     if DESIGNS in section:
-        return union([read_design(name, each) for each in section[DESIGNS]])
+        designs = [read_design(name, each) for each in section[DESIGNS]]
+        for typed in designs:  # An axis of only None has the type that it has in the others.
+            designs = [retyped(design, typed, {}) for design in designs]
+        return union(designs)
     if section.get(POINTS) is None:
-        design = _from_axes(name, section.get(AXES), section.get(_SAMPLE))
+        design = _from_axes(name, section.get(AXES), section.get(_SAMPLE), parameters)
     elif other := next((key for key in (AXES, _SAMPLE) if section.get(key) is not None), None):
         raise InputError(f"{name}.points replaces the axes: remove either it or {other}")
     else:
-        design = named(f"{name}.points", _from_table, section[POINTS])
+        design = named(f"{name}.points", _from_table, section[POINTS], parameters)
     named(name, _check_names, design.schema.names)
     return design
 
 
-def _from_table(source: Any) -> Design:
+def _from_table(source: Any, parameters: Parameters) -> Design:
     if isinstance(source, Attachment):
         return PointTable.attached(source)
     if _is_one_axis(source):
@@ -56,8 +66,7 @@ def _from_table(source: Any) -> Design:
             f"{quoted(source)} names no parameter: give a mapping such as {{'a': [0.1, 0.5]}}, "
             "a data frame or a list of dicts"
         )
-    given = read_table(source)
-    rows = given.to_arrow()
+    rows = table_of_points(source, parameters)
     if not len(rows):
         raise InputError("it has no points: add a row")
     _check_names(rows.column_names)
@@ -72,7 +81,7 @@ def _is_one_axis(source: Any) -> bool:
     return is_vector or isinstance(source, numbers.Number)
 
 
-def _from_axes(name: str, given: Any, sample: Any) -> Design:
+def _from_axes(name: str, given: Any, sample: Any, parameters: Parameters) -> Design:
     is_recorded = isinstance(given, list) and all(
         isinstance(p, list) and len(p) == 2 for p in given
     )
@@ -87,7 +96,10 @@ def _from_axes(name: str, given: Any, sample: Any) -> Design:
             raise InputError(f"{name}.sample is given among the axes too: keep one")
         sample = values.pop(_SAMPLE)
     named(f"{name}.axes", _check_names, list(values))
-    axes = {key: named(f"{name}.axes.{key}", _axis, value) for key, value in values.items()}
+    axes = {
+        key: named(f"{name}.axes.{key}", _axis, value, partial(parameters.as_text, key))
+        for key, value in values.items()
+    }
     sampled = [key for key, axis in axes.items() if isinstance(axis, Interval)]
     if sample is None:
         if sampled:
@@ -116,20 +128,20 @@ def _check_names(names: Sequence[Any]) -> None:
         seen.add(name.lower())
 
 
-def _axis(value: Any) -> Parameter | Interval:
+def _axis(value: Any, as_text: AsText) -> Parameter | Interval:
     """Parse a parameter's values. A range gives integers only if `from` and `step` are integers."""
     if isinstance(value, range) and value:
         first, last = sorted((value[0], value[-1]))
         step = abs(value.step) if last > first else 1
         value = {"from": first, "to": last, "step": step}
     if not isinstance(value, Mapping):
-        return _listed(value)
+        return _listed(value, as_text)
     axis = axis_or_interval(plain_data(value, 3), _parse_double)
     if isinstance(axis, Interval):
         return axis
     is_whole = all(isinstance(value.get(key), numbers.Integral) for key in ("from", "step"))
     if not isinstance(axis, Range):
-        return _listed(list(map(int if is_whole else float, axis)))
+        return _listed(list(map(int if is_whole else float, axis)), as_text)
     if is_whole:
         _check_fits([int(axis.first), int(axis.last)])
     elif axis.step < math.ulp(max(abs(axis.first), abs(axis.last))):
@@ -143,7 +155,7 @@ def _parse_double(value: object) -> Fraction:
     return number
 
 
-def _listed(value: Any) -> Parameter:
+def _listed(value: Any, as_text: AsText) -> Parameter:
     if isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0 or not np.iterable(value):
         value = [value[()] if isinstance(value, np.ndarray) else value]
     if not isinstance(value, Collection):
@@ -157,22 +169,30 @@ def _listed(value: Any) -> Parameter:
     values: list[Any] = list(
         map(_scalar, value.to_numpy() if hasattr(value, "to_numpy") else value)
     )
+    nothing = (None,) * any(each is None for each in values)
+    values = [each for each in values if each is not None]
     kinds = set(map(type, values))
-    if kinds == {int, float}:
+    if kinds == {int, float} and all(
+        abs(each) < 2**1023 and float(each) == each for each in values if type(each) is int
+    ):
         values, kinds = list(map(float, values)), {float}
+    if kinds == {int, float} or kinds & set(CONTAINERS):
+        values, kinds = list(as_text(values)), {str}
     if len(kinds) > 1:
         other = next(each for each in values if type(each) is not type(values[0]))
         raise InputError(
             f"{quoted(values[0])} and {quoted(other)} cannot share a column: "
             "give only numbers, only text or only booleans"
         )
-    distinct = tuple(sorted(set(values)))
+    distinct: tuple[Any, ...] = tuple(sorted(set(values)))
     if kinds == {int}:
         _check_fits([distinct[0], distinct[-1]])
-    return Parameter(distinct, _TYPES[kinds.pop()])
+    return Parameter((*nothing, *distinct), _TYPES[kinds.pop()] if kinds else pa.null())
 
 
-def _scalar(value: Any) -> bool | int | float | str:
+def _scalar(value: Any) -> Any:
+    if value is None or type(value) in CONTAINERS:
+        return value
     if isinstance(value, bool | np.bool_):
         return bool(value)
     is_duration = isinstance(value, np.timedelta64)  # NumPy counts it among the integers.
@@ -185,10 +205,7 @@ def _scalar(value: Any) -> bool | int | float | str:
             return number
     elif isinstance(value, str):
         return str.__str__(value)
-    raise InputError(
-        f"{quoted(value)} cannot be a parameter's value: give numbers, text or booleans. "
-        "To sweep other objects, sweep their names and look them up in the function"
-    )
+    raise unstorable(value)
 
 
 def _check_fits(ends: Sequence[int]) -> None:

@@ -5,7 +5,7 @@ The points keep their numbers:
     a = [1, 2]    before    a = [1, 2, 2.5], repeat = [0, 1]    is    a = [1.0, 2.0], repeat = [0]
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -19,42 +19,50 @@ from gamesweep.pipeline.points.sample import Sample
 from gamesweep.pipeline.points.table import PointTable
 from gamesweep.pipeline.points.unions import Union
 
-_EXACT_IN_A_FLOAT = 2**53
 
+def retyped(old: Design, new: Design, constants: Mapping[str, Any]) -> Design:
+    """Return the points `old` with a column per constant, and with the types that `new` has.
 
-def retyped(old: Design, new: Design, constants: Mapping[str, int]) -> Design:
-    """Return the points `old` with a column per constant, and floats wherever `new` has floats.
-
-    An integer parameter stays an integer if floats cannot hold its values exactly.
+    A column keeps its type, and a constant is left out, where the new type would change a value.
     """
-    floats = [field.name for field in new.axis_fields if field.type == pa.float64()]
+    kinds = {field.name: field.type for field in new.axis_fields}
     if isinstance(old, Union):
         designs = tuple(retyped(design, new, constants) for design in old.designs)
         return Union(designs) if len({frozenset(d.axis_fields) for d in designs}) == 1 else old
+    fitting = (_converted([value], kinds[name]) for name, value in constants.items())
+    added = {name: cell for name, cell in zip(constants, fitting, strict=True) if cell}
     if isinstance(old, PointTable):
-        return _retyped_table(old.rows, floats, constants)
+        columns = dict(zip(old.names, old.rows.columns, strict=True))
+        for name in (name for name in columns if _widens(columns[name].type, kinds.get(name))):
+            columns[name] = _converted(columns[name].to_pylist(), kinds[name]) or columns[name]
+        columns |= {name: pa.repeat(cell[0], old.size) for name, cell in added.items()}
+        return PointTable.of(pa.table(columns))
     assert isinstance(old, Grid | Sample)
-    pairs = zip(old.names, old.axes, strict=True)
-    axes = [_as_floats(axis) if name in floats else axis for name, axis in pairs]
-    axes += [Parameter((value,), pa.int64()) for value in constants.values()]
-    return replace(old, axes=tuple(axes), axis_names=(*old.names, *constants))
+    axes = [
+        _retyped_axis(axis, kinds.get(name)) for name, axis in zip(old.names, old.axes, strict=True)
+    ]
+    axes += [Parameter(tuple(cell.to_pylist()), cell.type) for cell in added.values()]
+    return replace(old, axes=tuple(axes), axis_names=(*old.names, *added))
 
 
-def _as_floats(axis: Any) -> Any:
-    if not isinstance(axis, Parameter) or axis.type != pa.int64():
-        return axis
-    if max(map(abs, axis.take(np.array([0, axis.count - 1])).tolist())) >= _EXACT_IN_A_FLOAT:
+def _retyped_axis(axis: Any, kind: pa.DataType | None) -> Any:
+    if not isinstance(axis, Parameter) or not _widens(axis.type, kind):
         return axis
     if isinstance(axis.values, tuple) or axis.count == 1:
-        return Parameter(tuple(map(float, axis.take(np.arange(axis.count)))), pa.float64())
-    return Parameter(axis.values, pa.float64())
+        values = _converted(axis.take(np.arange(axis.count)).tolist(), kind)
+        return Parameter(tuple(values.to_pylist()), kind) if values else axis
+    ends = axis.take(np.array([0, axis.count - 1])).tolist()
+    return Parameter(axis.values, kind) if _converted(ends, kind) else axis
 
 
-def _retyped_table(rows: pa.Table, floats: Collection[str], constants: Mapping[str, int]) -> Design:
-    columns = dict(zip(rows.column_names, rows.columns, strict=True))
-    for name, cells in columns.items():
-        if name in floats and cells.type == pa.int64():
-            as_floats = cells.cast(pa.float64(), safe=False)
-            columns[name] = as_floats if as_floats.to_pylist() == cells.to_pylist() else cells
-    columns |= {name: np.full(len(rows), value, np.int64) for name, value in constants.items()}
-    return PointTable.of(pa.table(columns))
+def _widens(old: pa.DataType, new: pa.DataType | None) -> bool:
+    return new is not None and (old == pa.null() or (old, new) == (pa.int64(), pa.float64()))
+
+
+def _converted(values: list[Any], kind: pa.DataType) -> pa.Array | None:
+    """Return the values as an array of another type, or None if that cannot hold them exactly."""
+    try:
+        array = pa.array(values, kind)
+    except (pa.ArrowException, OverflowError, TypeError):
+        return None
+    return array if array.to_pylist() == values else None

@@ -247,8 +247,11 @@ def grow(old: Design, new: Design) -> Design | None:
     # A table of points may repeat a row more or less often than before.
     if grown.size != new.size:
         return None
-    has_table = any(isinstance(design, PointTable) for design in _members(old))
-    return None if has_table and _repeated_rows(old) - _repeated_rows(new) else grown
+    return None if has_table(old) and _repeated_rows(old) - _repeated_rows(new) else grown
+
+
+def has_table(design: Design) -> bool:
+    return any(isinstance(member, PointTable) for member in _members(design))
 
 
 def _repeated_rows(design: Design) -> Counter[tuple[Any, ...]]:

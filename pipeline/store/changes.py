@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import contextlib
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -71,6 +72,8 @@ class Changes:
     notes: Sequence[str]
     """Messages to show to the user."""
     format_version: int
+    stamps: Mapping[str, str]
+    """The record's stamps of the partitions that stay, and new ones for the others."""
 
     @property
     def work(self) -> list[PlannedPartition]:
@@ -93,7 +96,7 @@ def find_changes(
     Raises `InputError` if the run would replace a partition and `overwrite` is false. A partition
     whose points are all among the config's need not be replaced: it grows by the missing ones.
     """
-    recorded, version = _recorded(folder, partitions)
+    recorded, version, stamps = _recorded(folder, partitions)
     present = _Listing(folder, [*recorded, *map(RecordedPartition.of, partitions)])
     begun = [old for old in recorded if present.files(old) or present.checkpoints(old)]
     earlier = [
@@ -129,7 +132,7 @@ def find_changes(
         )
     for old, new in zip(earlier, partitions, strict=True):
         status = staying.get(old.id) if old else None
-        if status and new.parts > status.partition.parts:
+        if status and _has_grown(status.partition, new):
             status = replace(status, partition=status.partition.grown_to(new))
         if not (status and status.complete):
             notes += _check_fit(new, shapes, games)
@@ -148,12 +151,18 @@ def find_changes(
         planned.append(PlannedPartition(new, status, in_folder, code, saved))
     writes = any(not each.status.complete for each in planned)
     wanted = {each.status.partition.id for each in planned}
+    kept = {status.partition.name for status in staying.values()}
+    fresh = [each.status.partition for each in planned if each.status.partition.name not in kept]
     return Changes(
         planned,
         others=[status.partition for key, status in staying.items() if key not in wanted],
         dropped=[old for old in recorded if old.id not in staying],
         notes=list(dict.fromkeys(notes)),
         format_version=FORMAT_VERSION if writes else version,
+        stamps={
+            **{entry.name: uuid.uuid4().hex for entry in fresh},
+            **{name: stamp for name, stamp in stamps.items() if name in kept},
+        },
     )
 
 
@@ -176,6 +185,7 @@ def apply_changes(
     for old in changes.dropped:
         folder.remove_tree(f"{layout.CHECKPOINTS}/{old.id}")
         folder.remove_tree(f"{layout.KEPT}/{old.id}")
+        folder.remove_tree(f"{layout.FUNCTIONS}/{old.id}")
     given = {a.digest: a for t in changes.planned for a in attachments_in(t.partition.settings)}
     for key, attachment in given.items():
         if not read_attachment(folder, file := f"{layout.INPUTS}/{key}"):
@@ -183,7 +193,8 @@ def apply_changes(
     entries = [*changes.others, *(each.status.partition for each in changes.planned)]
     version = changes.format_version
     by_name = {entry.name: entry for entry in entries}
-    write_record(folder, Record(name, config, current_versions(), by_name, (), version, cluster))
+    record = Record(name, config, current_versions(), by_name, (), version, cluster, changes.stamps)
+    write_record(folder, record)
     for each in changes.planned:
         key = each.status.partition.id
         for part, damages in each.status.damaged.items():
@@ -231,8 +242,8 @@ class _Listing:
 
 def _recorded(
     folder: Folder, partitions: Sequence[Partition]
-) -> tuple[list[RecordedPartition], int]:
-    """Return the partitions that earlier runs recorded in a folder, and its format version.
+) -> tuple[list[RecordedPartition], int, Mapping[str, str]]:
+    """Return the partitions that earlier runs recorded in a folder, its format, and their stamps.
 
     If the record is lost, a partition of the config counts as recorded if it has finished files.
     """
@@ -244,17 +255,21 @@ def _recorded(
                 f"{folder} is not empty (it holds {others[0]}) and is not a run's folder. "
                 "Choose a new or empty one with --out."
             )
-        return [], FORMAT_VERSION
+        return [], FORMAT_VERSION, {}
     try:
         record = salvage_record(folder)
-        entries, version = list(record.partitions.values()), record.format_version
+        entries, version, stamps = (
+            [*record.partitions.values()],
+            record.format_version,
+            record.stamps,
+        )
     except RecordError:
-        entries, version = [], FORMAT_VERSION
+        entries, version, stamps = [], FORMAT_VERSION, {}
     for new in partitions:
         entry = RecordedPartition.of(new)
         if entry.id in receipted and not any(old.shares_folder_with(new) for old in entries):
             entries.append(entry)
-    return entries, version
+    return entries, version, stamps
 
 
 def _shapes(
@@ -295,6 +310,11 @@ def _continued(
     if as_json(today.settings) == as_json(new.settings):
         return new
     return new.grown_from(today)
+
+
+def _has_grown(old: RecordedPartition, new: Partition) -> bool:
+    """Tell whether a partition has more parts than before or, for a function, another axis."""
+    return new.parts > old.parts or (new.calls_function and as_json(new.settings) != old.settings)
 
 
 def _check_fit(partition: Partition, shapes: Mapping[str, Table], games: Games) -> Iterator[str]:

@@ -6,6 +6,7 @@
     _run/backup.json                          a copy of the record
     _run/inputs/DIGEST                        a large setting, such as a user's own points
     _run/functions/DIGEST.json                the digests of a user's function, and of what it uses
+    _run/functions/ID/NOTE.json               the files, versions and settings that its rows saw
     _run/receipts/ID/part-00003.json          sizes, checksums and rows of a finished part's files
     _run/receipts/ID/part-00003.damaged       left by `verify`, so that `run` computes it again
     _run/checkpoints/ID/part-00003/CODE/NAME  an array of an unfinished part

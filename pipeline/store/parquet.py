@@ -1,11 +1,14 @@
-"""Encode a table's rows as a Parquet file."""
+"""Encode a table's rows as a Parquet file, and read one back."""
 
 import base64
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gamesweep.pipeline.plan import Table
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.receipts import PartitionStatus
 
 ROW_GROUP = 1 << 19
 """Rows per row group. Filters skip most groups of sorted rows; larger ones compress no better."""
@@ -24,6 +27,7 @@ def write_parquet(table: Table, rows: pa.Table, sink: str | pa.NativeFile) -> No
         compression="zstd",
         use_dictionary=[name for name in table.columns.names if name not in table.computed],
         use_byte_stream_split=list(table.computed),
+        write_statistics=_with_statistics(rows) if table.open else True,
         write_batch_size=8192,
         store_schema=False,
     ) as writer:
@@ -35,6 +39,24 @@ def encode(table: Table, rows: pa.Table) -> pa.Buffer:
     sink = pa.BufferOutputStream()
     write_parquet(table, rows, sink)
     return sink.getvalue()
+
+
+def read_part(folder: Folder, status: PartitionStatus, part: int) -> pa.Table:
+    """Read one file of a partition that has one table."""
+    (name,) = status.partition.files(part).values()
+    return pq.ParquetFile(pa.BufferReader(folder.read([name])[name])).read()
+
+
+def schema_of_part(folder: Folder, status: PartitionStatus, part: int) -> pa.Schema:
+    with folder.open(*status.partition.files(part).values()) as file:
+        return pq.read_schema(file)
+
+
+def _with_statistics(rows: pa.Table) -> list[str]:
+    """Name the columns without NaN. Statistics leave NaN out, and readers skip rows by them."""
+    floats = (field.name for field in rows.schema if field.type == pa.float64())
+    with_nan = {name for name in floats if pc.any(pc.is_nan(rows[name])).as_py()}
+    return [name for name in rows.column_names if name not in with_nan]
 
 
 def _conform(table: Table, rows: pa.Table) -> pa.Table:

@@ -86,23 +86,7 @@ class Reader:
     def describe(self, table: str) -> Table:
         """Return a table's keys and columns, including those that older files lack.
 
-        Parameters
-        ----------
-        table : str
-            The table's name.
-
-        Returns
-        -------
-        Table
-            Its `description`, and its `keys` and `columns` as Arrow schemas.
-
-        Examples
-        --------
-        >>> import tempfile, gamesweep
-        >>> with tempfile.TemporaryDirectory() as out:
-        ...     results = gamesweep.run({"bidding": {"cards": [2, 3]}}, out, progress=False)
-        ...     "cards" in results.describe("bidding_games").keys.names
-        True
+        The result has a `description`, and `keys` and `columns` as Arrow schemas.
         """
         if table not in self._described:
             if table in self._views:
@@ -111,74 +95,28 @@ class Reader:
         return self._described[table]
 
     def dataset(self, table: str) -> ds.Dataset:
-        """Return one table as an Arrow dataset, with its partition keys as columns.
-
-        Parameters
-        ----------
-        table : str
-            The table's name.
-
-        Returns
-        -------
-        pyarrow.dataset.Dataset
-
-        Examples
-        --------
-        >>> import tempfile, gamesweep
-        >>> with tempfile.TemporaryDirectory() as out:
-        ...     results = gamesweep.run({"bidding": {"cards": [2, 3]}}, out, progress=False)
-        ...     results.dataset("bidding_games").count_rows()
-        2
-        """
+        """Return one table as an Arrow dataset, with its partition keys as columns."""
         import pyarrow.dataset as ds
 
         if table in self._views:
             raise InputError(f'{table} is a view, with no files. Read it by sql("from {table}").')
+        self._refuse_if_overwritten()
         parts = [self._dataset(run, self.describe(table)) for run in self._snapshots]
         return ds.dataset(parts) if len(parts) > 1 else parts[0]
 
     def sql(self, text: str) -> pa.Table:
-        """Run a query, and return its result as an Arrow table.
-
-        Parameters
-        ----------
-        text : str
-            A query in DuckDB's SQL, in which each table goes by its name.
-
-        Returns
-        -------
-        pyarrow.Table
-
-        Examples
-        --------
-        >>> import tempfile, gamesweep
-        >>> with tempfile.TemporaryDirectory() as out:
-        ...     results = gamesweep.run({"bidding": {"cards": [2, 3]}}, out, progress=False)
-        ...     results.sql("select max(cards) as most from bidding_games").to_pylist()
-        [{'most': 3}]
-        """
+        """Run a query in DuckDB's SQL, with each table under its name, into an Arrow table."""
         with run_user_query(self, text) as answer:
             return answer.to_arrow_table()
 
     def connect(self) -> duckdb.DuckDBPyConnection:
         """Open a DuckDB connection with a view of each table, for results too large to hold.
 
-        Returns
-        -------
-        duckdb.DuckDBPyConnection
-            A new connection, which the caller closes.
-
-        Examples
-        --------
-        >>> import tempfile, gamesweep
-        >>> with tempfile.TemporaryDirectory() as out:
-        ...     results = gamesweep.run({"bidding": {"cards": [2, 3]}}, out, progress=False)
-        ...     with results.connect() as connection:
-        ...         connection.sql("select count(*) from bidding_games").fetchall()
-        [(2,)]
+        The caller closes it.
         """
         import duckdb
 
+        self._refuse_if_overwritten()
         spill = os.path.join(tempfile.gettempdir(), f"gamesweep-{uuid.uuid4().hex}")
         connection = duckdb.connect(
             config={"autoinstall_known_extensions": False, "temp_directory": spill}
@@ -203,6 +141,10 @@ class Reader:
                 connection.execute(f"create view {identifier(name)} as {select}")
         return connection
 
+    def _refuse_if_overwritten(self) -> None:
+        for snapshot in self._snapshots.values():
+            snapshot.refuse_if_overwritten()
+
     @functools.cached_property
     def _views(self) -> dict[str, View]:
         partitions = [each.partition for s in self._snapshots.values() for each in s.statuses]
@@ -219,6 +161,7 @@ class Reader:
 
         from gamesweep.pipeline.store.shapes import held_shapes, union_of
 
+        self._refuse_if_overwritten()
         known, snapshots = self._games.tables, self._snapshots.values()
         held = [held_shapes(snapshot.folder, snapshot.statuses, known) for snapshot in snapshots]
         run = pa.schema(
@@ -227,13 +170,16 @@ class Reader:
         described = {}
         for name in (t for s in snapshots for each in s.statuses for t in each.partition.tables):
             shapes = [each[name] for each in (*held, known) if name in each]
-            if shapes and name not in described:
+            # A function's columns are unknown until it has a finished file.
+            if any(shape.columns for shape in shapes) and name not in described:
                 keys = union_of([*(shape.keys for shape in shapes), run])
                 columns = union_of([shape.columns for shape in shapes])
                 described[name] = replace(shapes[0], keys=keys, columns=columns)
         return described
 
     def _listing(self) -> str:
+        if not self._described:
+            return "It has no finished rows yet."
         return f"Its tables are {', '.join([*self._described, *self._views])}."
 
     def _partitions(self, run: str, table: Table) -> Iterator[tuple[Keys, list[str]]]:
@@ -289,6 +235,8 @@ class Reader:
             literal = "null" if value is None else string(str(value))
             return f"{literal}::{types[name]} as {identifier(name)}"
 
+        # Earlier releases wrote statistics for columns with NaN, by which DuckDB would skip rows.
+        options = ", can_have_nan=true" * table.open
         # An empty first select fixes the order of the columns, and adds those that no file has.
         selects = [f"select {', '.join(map(constant, types))} where false"]
         for run, path in paths.items():
@@ -297,7 +245,7 @@ class Reader:
                 files = ", ".join(string(path(name)) for name in names)
                 selects.append(
                     f"select {', '.join(['*', *constants])} "
-                    f"from read_parquet([{files}], hive_partitioning=false)"
+                    f"from read_parquet([{files}], hive_partitioning=false{options})"
                 )
         return " union all by name ".join(selects)
 

@@ -58,6 +58,15 @@ class RecordedPartition:
     def id(self) -> str:
         return self.grown_from or _digest(self.as_dict())
 
+    @property
+    def is_from_function(self) -> bool:
+        return "version" in self.settings
+
+    @property
+    def counts_points(self) -> bool:
+        """Whether `parts` counts points, as for a function's sweep that is not refined."""
+        return self.is_from_function and "refine" not in self.settings
+
     def files(self, part: int) -> dict[str, str]:
         """Return the path of the Parquet file with this part number, by the name of each table."""
         return {table: layout.table_file(table, self.keys, part) for table in self.tables}
@@ -133,6 +142,8 @@ class Record:
     format_version: int = 1
     cluster: Mapping[str, Any] | None = None
     """The latest config's `[cluster]` section, which `gamesweep run FOLDER` uses."""
+    stamps: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """A random text for each partition, by name, which is drawn anew when it is overwritten."""
 
 
 def current_versions() -> dict[str, str]:
@@ -175,7 +186,7 @@ def read_record(folder: Folder, file: str = layout.RECORD) -> Record:
         )
     partitions = {name: RecordedPartition(**entry) for name, entry in body["partitions"].items()}
     fields = body["name"], body["config"], body["versions"], partitions
-    return Record(*fields, format_version=body["format_version"], cluster=body.get("cluster"))
+    return Record(*fields, (), body["format_version"], body.get("cluster"), body.get("stamps", {}))
 
 
 def salvage_record(folder: Folder) -> Record:

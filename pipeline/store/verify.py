@@ -15,7 +15,6 @@ from gamesweep.pipeline.plan import Check, Games, Partition, Table
 from gamesweep.pipeline.store import layout
 from gamesweep.pipeline.store.attachments import attached_files, read_attachment
 from gamesweep.pipeline.store.folder import Folder, is_ignored
-from gamesweep.pipeline.store.functions import counts_points, is_from_function
 from gamesweep.pipeline.store.kept import KeptArrays
 from gamesweep.pipeline.store.receipts import (
     FileReceipt,
@@ -65,7 +64,7 @@ def verify(folder: Folder, games: Games, progress: Callable[[float], None]) -> F
         _report_files(status, findings)
         bad_parts = set(status.damaged)
         # Planning a function's partition again could run the user's code.
-        files_only = is_from_function(status.partition)
+        files_only = status.partition.is_from_function
         findings.files_only += status.partition.tables * files_only
         partition = None if files_only else status.partition.replan(folder, games)
         if partition or files_only:
@@ -112,7 +111,7 @@ def _report_files(status: PartitionStatus, findings: Findings) -> None:
                 findings.count(table, "size and checksum", file not in kinds)
             for file in status.kept.get(part, ()):
                 findings.count(entry.tables[0], "kept arrays' checksums", file not in kinds)
-    if counts_points(entry):
+    if entry.counts_points:
         if left := entry.parts - status.done:
             findings.faults.append(f"missing (not finished): {units.count(left, 'point')}")
         return

@@ -102,10 +102,18 @@ def describe_point(rows: pa.Table, row: int) -> str:
     return ", ".join(f"{name}={rows[name][row].as_py()!r}" for name in names)
 
 
+def is_returned(field: pa.Field) -> bool:
+    return (field.metadata or {}).get(b"description") == _RETURNED
+
+
+def is_error(field: pa.Field) -> bool:
+    """Tell the column of recorded failures from a result that the user has called `error`."""
+    return field.equals(ERROR, check_metadata=True)
+
+
 def parameters(schema: pa.Schema) -> list[str]:
     """Return the columns of a function's table that the function did not return or raise."""
-    others = (_RETURNED, ERROR.metadata[b"description"])
-    return [f.name for f in schema if (f.metadata or {}).get(b"description") not in others]
+    return [field.name for field in schema if not (is_returned(field) or is_error(field))]
 
 
 def wider_type(first: pa.DataType, second: pa.DataType, floats: bool) -> pa.DataType | None:

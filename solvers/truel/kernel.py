@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamesweep.solvers.jit import helper, kernel
+from gamesweep.solvers.jit import helper, interpretable, kernel
 from gamesweep.solvers.truel.equilibria import (
     first_equilibrium,
     from_the_weakest,
@@ -55,6 +55,7 @@ class Answers(NamedTuple):
     doubtful: np.ndarray
 
 
+@interpretable
 @kernel
 def solve_fixed(air_allowed: bool, points: AccuracyTable, out: Answers) -> None:
     """Solve truels in fixed firing order by closed formulas, which are quick to compile and run."""
@@ -71,6 +72,7 @@ def solve_fixed(air_allowed: bool, points: AccuracyTable, out: Answers) -> None:
         _store_gain(out, at, gain)
 
 
+@interpretable
 @kernel
 def solve_by_search(
     firing: int, air_allowed: bool, preferred: np.ndarray, points: AccuracyTable, out: Answers
@@ -94,6 +96,7 @@ def solve_by_search(
         _store_gain(out, at, air_gain(firing, weak, second, third) if air_allowed else -1.0)
 
 
+@interpretable
 @kernel
 def judge_strategies(
     firing: int, air_allowed: bool, strategies: np.ndarray, points: AccuracyTable, out: np.ndarray
@@ -106,6 +109,7 @@ def judge_strategies(
             out[at, way] = is_equilibrium(firing, air_allowed, one, two, three)
 
 
+@interpretable
 @kernel
 def play_points(firing: int, points: AccuracyTable, targets: np.ndarray, out: np.ndarray) -> None:
     """Set `out[seat, point]` to the chance of winning under `targets[seat, point]`."""

@@ -34,7 +34,7 @@ ASK = "from gamesweep.solvers.caller import answer; print(answer(), len(answer.s
 def copy(tmp_path):
     (tmp_path / "gamesweep/solvers").mkdir(parents=True)
     (tmp_path / "gamesweep/__init__.py").touch()
-    for name in ("jit.py", "identity.py"):
+    for name in ("jit.py", "identity.py", "compiling.py"):
         shutil.copy(Path(solvers.__file__).with_name(name), tmp_path / "gamesweep/solvers")
     (tmp_path / "gamesweep/solvers/__init__.py").touch()
     (tmp_path / "gamesweep/solvers/callee.py").write_text(CALLEE.format(1))
@@ -131,3 +131,39 @@ def test_only_kernels_unused_for_a_month_are_pruned(copy):
     (new,) = compile_version(3)
     assert set(cached(copy)) == {used, notes, new}
     assert not unused.parent.exists()
+
+
+def test_of_several_processes_one_compiles_and_says_so(copy, capfd):
+    assert sorted(ask(copy, processes=3)) == [(1, False), (1, True), (1, True)]
+    assert capfd.readouterr().err.count("Compiling") == 1
+
+
+COUNTING = """
+import numpy as np
+from gamesweep.solvers import jit
+from . import callee
+
+jit._Interpreter.seconds_left = 0.2
+
+@jit.interpretable
+@jit.kernel
+def count(times, total):
+    for _ in range(times):
+        total[0] += callee.number()
+
+def answer():
+    count({}, total := np.zeros(1, int))
+    return total[0]
+"""
+
+
+@pytest.mark.parametrize(("times", "files"), [(100, 0), (10**9, 1)])
+def test_a_small_job_is_interpreted_and_a_long_one_starts_again_compiled(copy, times, files):
+    (copy / "gamesweep/solvers/caller.py").write_text(COUNTING.format(times))
+    source = ASK.replace("len(answer.stats.cache_hits)", "0")
+    env = os.environ | {"NUMBA_CACHE_DIR": str(copy / "cache")}
+    assert (
+        subprocess.check_output([sys.executable, "-c", source], cwd=copy, env=env).split()[0]
+        == b"%d" % times
+    )
+    assert len(cached(copy)) == files

@@ -5,7 +5,6 @@ from gamesweep.pipeline.cli.options import Out, Verbose
 from gamesweep.pipeline.cli.printing import command_to_finish, print_row_counts
 from gamesweep.pipeline.store import layout
 from gamesweep.pipeline.store.folder import Folder
-from gamesweep.pipeline.store.functions import counts_points, is_from_function
 from gamesweep.pipeline.store.locations import locate
 from gamesweep.pipeline.store.receipts import PartitionStatus
 from gamesweep.pipeline.store.record import Attempt
@@ -37,16 +36,16 @@ def status(out: Out, verbose: Verbose = False) -> None:
     for attempt in attempts[-_LATEST:]:
         print(f"  {_describe(attempt)}")
     if left and not running:
-        has_function = any(is_from_function(each.partition) for each in snapshot.statuses)
+        has_function = any(each.partition.is_from_function for each in snapshot.statuses)
         shortcut = "." if has_function else f", or: {command_to_finish(folder)}"
         print(f"\nTo finish it, repeat the run{shortcut}")
 
 
 def _what_is_left(folder: Folder, status: PartitionStatus) -> str:
     entry = status.partition
-    unit = "point" if counts_points(entry) else "part"
+    unit = "point" if entry.counts_points else "part"
     text = f"{units.count(entry.parts - status.done)} of {units.count(entry.parts, unit)}"
-    if status.damaged and is_from_function(entry):
+    if status.damaged and entry.is_from_function:
         text += f", with {units.count(len(status.damaged), 'damaged file')}"
     elif status.damaged:
         text += f", {len(status.damaged)} of them damaged"

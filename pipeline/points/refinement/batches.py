@@ -42,11 +42,17 @@ def round_name(points: np.ndarray, solved_before: int) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
+def saved(names: Collection[str]) -> list[Batch]:
+    """Return the batches that have a checkpoint of one of these names."""
+    parts = (name.split("-") for name in sorted(names))
+    return [Batch(round_, int(start), int(stop)) for round_, start, stop in parts]
+
+
 def saved_ends(names: Collection[str]) -> dict[str, dict[int, int]]:
     """Parse checkpoint names into `{refinement pass: {start: stop}}`, the ranges already solved."""
     ends: dict[str, dict[int, int]] = {}
-    for round_, start, stop in (name.split("-") for name in sorted(names)):
-        ends.setdefault(round_, {})[int(start)] = int(stop)
+    for round_, start, stop in saved(names):
+        ends.setdefault(round_, {})[start] = stop
     return ends
 
 

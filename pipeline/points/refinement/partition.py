@@ -65,7 +65,7 @@ class RefinedPartition(Partition, ABC):
     refinement: Refinement
 
     @abstractmethod
-    def solve(self, points: Design) -> Mapping[str, pa.Table]:
+    def solve(self, points: Design, workspace: Workspace) -> Mapping[str, pa.Table]:
         """Solve some points on a worker, and return their numbered result rows by table name."""
 
     @abstractmethod
@@ -161,7 +161,7 @@ class RefinedPartition(Partition, ABC):
         return Task(f"points {first + 1:,} to {first + batch.size:,}", run, seconds)
 
     def _solve_and_save(self, batch: Batch, points: Design, workspace: Workspace) -> None:
-        began, rows = time.perf_counter(), self.solve(points)
+        began, rows = time.perf_counter(), self.solve(points, workspace)
         tables = [rows[table.name] for table in self.base.tables]
         batches.save_rows(workspace.checkpoints, batch, tables, time.perf_counter() - began)
 

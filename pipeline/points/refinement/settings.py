@@ -109,7 +109,11 @@ class RefineSettings(Section):
 
     def _refined_axes(self, grid: Grid) -> tuple[int, ...]:
         pairs = zip(grid.axis_fields, grid.axes, strict=True)
-        possible = [f.name for f, axis in pairs if f.type == pa.float64() and axis.count > 1]
+        possible = [
+            f.name
+            for f, axis in pairs
+            if f.type == pa.float64() and axis.count > 1 and not getattr(axis, "has_none", False)
+        ]
         if not possible:
             raise InputError(
                 "no axis can be halved: give one at least two real numbers, "

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
+from fractions import Fraction
 from typing import Annotated, Any
 
 import pyarrow as pa
@@ -9,17 +10,15 @@ import pyarrow as pa
 from gamesweep.pipeline.config.axes import items
 from gamesweep.pipeline.config.sections import Section, Switch, read_by
 from gamesweep.pipeline.config.values import GAME_OPTIONS
-from gamesweep.pipeline.functions.evaluation import Calling
 from gamesweep.pipeline.functions.loading import load_function
 from gamesweep.pipeline.functions.partition import FunctionPartition
 from gamesweep.pipeline.functions.planning import Options, plan_function
 from gamesweep.pipeline.functions.refined import refined_function
 from gamesweep.pipeline.merging import DESIGNS
 from gamesweep.pipeline.plan import Attachment, Partition, Table
-from gamesweep.pipeline.points import read_design
 from gamesweep.pipeline.sweeps.function.games import GameFunction
 from gamesweep.solvers.errors import InputError
-from gamesweep.solvers.numbers import named, parse_whole, parse_word, quoted
+from gamesweep.solvers.numbers import named, parse_number, parse_whole, parse_word, quoted
 from gamesweep.solvers.stochastic.game import is_game_class
 
 SECTION = "function"
@@ -38,6 +37,7 @@ _POINT_KEYS = ("axes", "sample", "points")
 class Errors(StrEnum):
     RAISE = "raise"
     RECORD = "record"
+    RETRY = "retry"
 
 
 def _seeds(value: object) -> tuple[int, ...]:
@@ -48,6 +48,12 @@ def _version(value: object) -> str | None:
     if value is not None and (type(value) not in (str, int, float) or not str(value).strip()):
         raise InputError(f'{quoted(value)} is not a version: give text or a number, such as "2"')
     return None if value is None else str(value)
+
+
+def _seconds(value: object) -> float:
+    if (seconds := parse_number(value)) <= 0:
+        raise InputError(f"{quoted(value)} is not a time limit: give seconds, above 0")
+    return float(min(seconds, Fraction(10**9)))
 
 
 class Settings(Section):
@@ -61,6 +67,8 @@ class Settings(Section):
     repeats: Annotated[int, read_by(parse_whole, least=1, most=10**9)] = 1
     errors: Annotated[Errors, read_by(parse_word, words=Errors)] = Errors.RAISE
     version: Annotated[str | None, read_by(_version)] = None
+    timeout: Annotated[float | None, read_by(_seconds)] = None
+    common_random_numbers: Switch = False
     select: Any = None
     guess: Any = None
     measure: Any = None
@@ -81,9 +89,7 @@ def plan(section: Mapping[str, Any]) -> Sequence[Partition]:
     A section that names a Python file runs that file. Saved settings run none of the user's code.
     """
     if _is_recorded(section):
-        design = read_design(SECTION, section)
-        own = {key: value for key, value in section.items() if key not in design.settings}
-        return [FunctionPartition(SECTION, RESULTS, design, own, Calling(), b"", {})]
+        return [FunctionPartition.recorded(SECTION, RESULTS, section)]
     settings = Settings.read(SECTION, section)
     function = settings.call
     if not callable(function):
@@ -97,11 +103,15 @@ def plan(section: Mapping[str, Any]) -> Sequence[Partition]:
             given[key] = named(f"{SECTION}.{key}", load_function, given[key])
     function = GameFunction(function, **given) if is_game else function
     options = Options(
-        settings.batch or is_game,
-        settings.seed,
-        settings.repeats,
-        settings.errors is Errors.RECORD,
-        settings.version,
+        batch=settings.batch or is_game,
+        seeds=settings.seed,
+        repeats=settings.repeats,
+        common_random_numbers=settings.common_random_numbers,
+        records_errors=settings.errors is not Errors.RAISE,
+        retries=settings.errors is not Errors.RECORD,
+        timeout=settings.timeout,
+        version=settings.version,
+        game_options=given if is_game else None,
     )
     points = {key: section[key] for key in _POINT_KEYS if section.get(key) is not None}
     partition = plan_function(SECTION, RESULTS, function, points, options)

@@ -10,12 +10,10 @@ import pyarrow as pa
 
 from gamesweep.pipeline.config.axes import Axis, whole_axis, word_axis
 from gamesweep.pipeline.config.sections import Section, read_by
-from gamesweep.pipeline.functions.evaluation import Calling
 from gamesweep.pipeline.functions.partition import FunctionPartition
 from gamesweep.pipeline.functions.planning import Options, plan_function
 from gamesweep.pipeline.merging import DESIGNS
 from gamesweep.pipeline.plan import Attachment, Table
-from gamesweep.pipeline.points import read_design
 from gamesweep.pipeline.store.snapshot import Snapshot
 from gamesweep.pipeline.sweeps.tournament.entrants import (
     BUILT_IN,
@@ -102,7 +100,9 @@ def _partition(
     options = Options(version=_VERSION)
     partition = plan_function(SECTION, TOURNAMENT, play, {"points": points}, options)
     calling = replace(partition.calling, can_record_errors=False)
-    return replace(partition, own_settings={**partition.own_settings, **method}, calling=calling)
+    code = replace(partition.code, is_checked=any(map(callable, strategies.values())))
+    settings = {**partition.own_settings, **method}
+    return replace(partition, own_settings=settings, calling=calling, code=code)
 
 
 def _from_record(section: Mapping[str, Any]) -> FunctionPartition:
@@ -111,12 +111,12 @@ def _from_record(section: Mapping[str, Any]) -> FunctionPartition:
     The record holds no user code, so matches can be played again only if all strategies are built
     in.
     """
-    design = read_design(SECTION, section)
-    own = {key: value for key, value in section.items() if key not in design.settings}
+    recorded = FunctionPartition.recorded(SECTION, TOURNAMENT, section)
+    design, own = recorded.design, recorded.own_settings
     rows = design.table(0, design.size)
     if own["version"] == _VERSION and {*rows["first_version"].to_pylist()} == {BUILT_IN}:
         return replace(_partition({}, own, rows), design=design)
-    return FunctionPartition(SECTION, TOURNAMENT, design, own, Calling(), b"", {})
+    return recorded
 
 
 def _matches(settings: Settings) -> pa.Table:

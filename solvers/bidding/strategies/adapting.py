@@ -23,9 +23,10 @@ from gamesweep.solvers.bidding.strategies.from_openspiel import (
     is_openspiel_policy,
     keywords_of_game,
 )
+from gamesweep.solvers.bidding.strategies.memory import Bot
 from gamesweep.solvers.bidding.strategies.names import BEST_REPLY, OPTIMAL, read_name
 from gamesweep.solvers.bidding.strategies.reply import BestReply, strategy_of
-from gamesweep.solvers.bidding.strategies.user import UserStrategy
+from gamesweep.solvers.bidding.strategies.user import UserStrategy, takes_history
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import named, parse_switch, quoted
 
@@ -102,7 +103,7 @@ def as_strategy(
             "a policy takes a position and a prize, or with batch=True one batch of positions: "
             f"give batch={not batch}"
         )
-    return UserStrategy(game, policy, batch)
+    return UserStrategy(game, policy, batch=True) if batch else Bot(game, policy)
 
 
 def solve_for_play(game: Game, force: bool) -> OptimalPolicy:
@@ -122,8 +123,9 @@ def takes_batches(policy: Any, default: bool) -> bool:
 
 
 def _accepts(policy: Any, arguments: int) -> bool:
+    history = {"history": ()} if takes_history(policy) else {}
     with contextlib.suppress(TypeError, ValueError):
-        inspect.signature(policy).bind(*range(arguments))
+        inspect.signature(policy).bind(*range(arguments), **history)
         return True
     return False
 

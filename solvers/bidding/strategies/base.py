@@ -13,6 +13,8 @@ from gamesweep.solvers.progress import Progress
 
 History = np.ndarray | None
 """The prize, my card and the rival's card of each earlier round, by position and round."""
+Rounds = tuple[tuple[int, int, int], ...]
+"""The history of one game."""
 
 
 class Strategy(ABC):

@@ -11,15 +11,12 @@ import numpy as np
 from gamesweep.solvers.bidding.batches.positions import Positions
 from gamesweep.solvers.bidding.game import Game, read_game
 from gamesweep.solvers.bidding.game.rules import Position
-from gamesweep.solvers.bidding.strategies.base import History
+from gamesweep.solvers.bidding.strategies.base import History, Rounds
 from gamesweep.solvers.bidding.strategies.user import UserStrategy
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import quoted
 
 _OBJECTIVES = {"win_loss": "win", "point_difference": "points"}
-
-Rounds = tuple[tuple[int, int, int], ...]
-"""For each earlier round: the prize, my card and the rival's card."""
 
 
 def is_openspiel_policy(policy: object) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from gamesweep.solvers.bidding.strategies.base import Strategy
 
 USUAL_GAMES = 100_000
+_USUAL_SINGLE_GAMES, _WORK_OF_A_SINGLE_ROUND = 10_000, 100
+"""For a bot that remembers earlier rounds, whose games are played one at a time."""
 _MOST_WORK_BY_DEFAULT = 15_000_000
 _MOST_WORK_IF_ASKED = 300_000_000
 """The most work for an exact match, by default and with `exact=True`, in pairs of bids played.
@@ -98,7 +100,8 @@ def match(
         True allows twenty times the usual work for an exact answer, and raises an error if that is
         not enough. False always samples.
     games : int, optional
-        Sample this many games. If it is not given, a sampled match has 100,000.
+        Sample this many games. If it is not given, a sampled match has 100,000, or 10,000
+        with a bot that remembers earlier rounds.
     seed : int, default 0
         The same seed gives the same games, unless a function draws its own random numbers.
     batch : bool, default False
@@ -110,11 +113,6 @@ def match(
     **description
         The rules and the start, as `solve` takes them.
 
-    Returns
-    -------
-    Match
-        The first policy's chances and mean margin, with standard errors if they are sampled.
-
     Examples
     --------
     >>> from gamesweep import bidding
@@ -122,22 +120,41 @@ def match(
     >>> round(result.win, 4), result.margin, result.error
     (0.8667, 4.0, 0.0)
     """
+    from gamesweep.solvers.bidding.strategies import memory, playing
     from gamesweep.solvers.bidding.strategies.adapting import game_for
-    from gamesweep.solvers.bidding.strategies.playing import exact_margins, sampled_margins
-    from gamesweep.solvers.bidding.strategies.user import DrawnBidsError
 
     game, seed = game_for([first, second], cards, description), named("seed", parse_whole, seed, 0)
     exact, count = read_method(exact, games)
+    most_work = _MOST_WORK_IF_ASKED if exact else _MOST_WORK_BY_DEFAULT
     with Progress(named("progress", parse_switch, progress)) as shown:
         one, two = _strategies([first, second], game, batch, force, shown)
-        if exact is not False:
-            most_work = _MOST_WORK_IF_ASKED if exact else _MOST_WORK_BY_DEFAULT
-            try:
-                return _exact_result(*exact_margins(one, two, most_work, shown))
-            except (TooLargeError, DrawnBidsError):  # Sampling can cope with both.
-                if exact:
-                    raise
-        return _sampled_result(sampled_margins(one, two, count, seed, shown), count)
+        try:
+            with memory.refusing_memory([one, two]):
+                result = _if_exact(exact, lambda: playing.exact_margins(one, two, most_work, shown))
+                margins = playing.sampled_margins(one, two, count, seed, shown)
+                return result or _sampled_result(margins, count)
+        except memory.MemoryFoundError:
+            players = memory.players_apart(one, two)
+        most_games = most_work / (_WORK_OF_A_SINGLE_ROUND * game.cards)
+        result = _if_exact(exact, lambda: memory.every_game(game, players, most_games))
+        count = _USUAL_SINGLE_GAMES if games is None else count
+        return result or _sampled_result(
+            memory.sampled_games(game, players, count, seed, shown), count
+        )
+
+
+def _if_exact(
+    exact: bool | None, play: Callable[[], tuple[np.ndarray, np.ndarray]]
+) -> Match | None:
+    """Return the exact result, or None if sampling is wanted or may take its place."""
+    from gamesweep.solvers.bidding.strategies.user import DrawnBidsError
+
+    try:
+        return None if exact is False else _exact_result(*play())
+    except (TooLargeError, DrawnBidsError):
+        if exact:
+            raise
+    return None
 
 
 def read_method(exact: object, games: object) -> tuple[bool | None, int]:

@@ -41,7 +41,9 @@ def exploitability(
     ----------
     policy : callable, str, OptimalPolicy, BestReply or OpenSpiel policy
         A function `policy(position, prize)` that returns a bid, `{bid: probability}`, or a
-        probability for each card of the hand or of the game. See `match` for the other kinds.
+        probability for each card of the hand or of the game. If it has a parameter `history`, that
+        gets the earlier rounds, each as (prize, its card, the rival's card). See `match` for the
+        other kinds.
     cards : int, optional
         Both hands and the prizes are 1 to `cards`. A solved game or OpenSpiel policy has its own.
     batch : bool, default False
@@ -89,31 +91,8 @@ def best_reply(
 ) -> BestReply:
     """Compute the policy that gains the most against a given one.
 
-    The given policy plays as "me", and the reply takes the rival's seat. The given policy must
-    return its probabilities, not a bid drawn from them.
-
-    Parameters
-    ----------
-    policy : callable, str, OptimalPolicy, BestReply or OpenSpiel policy
-        A function `policy(position, prize)` that returns a bid, `{bid: probability}`, or a
-        probability for each card of the hand or of the game. See `match` for the other kinds.
-    cards : int, optional
-        Both hands and the prizes are 1 to `cards`. A solved game or OpenSpiel policy has its own.
-    batch : bool, default False
-        Call the function with `Positions`. It then returns a bid or a row for each position.
-    player : {0, 1}, optional
-        The player of an OpenSpiel policy to reply to. The default is the first that it has.
-    force : bool, default False
-        Start even if the estimate is over an hour or 16 GB.
-    progress : bool, default True
-        Show progress on standard error if the call takes more than a few seconds.
-    **description
-        The rules and the start, as `solve` takes them.
-
-    Returns
-    -------
-    BestReply
-        A policy that can be looked up or put in a match, and that lists the worst positions.
+    The arguments are those of `exploitability`, except that `player` defaults to the first that an
+    OpenSpiel policy has. The given policy plays as "me", and the reply takes the rival's seat.
 
     Examples
     --------
@@ -139,11 +118,13 @@ def search_for_reply(
 
     The reply holds no bids unless `keep_reply` is true.
     """
+    from gamesweep.solvers.bidding.strategies.memory import refusing_memory
     from gamesweep.solvers.bidding.strategies.reply_search import search_positions
     from gamesweep.solvers.bidding.strategies.reply_tree import search_tree
 
     search = search_tree if strategy.needs_history else search_positions
-    return search(strategy, keep_reply, force, progress)
+    with refusing_memory([strategy]):
+        return search(strategy, keep_reply, force, progress)
 
 
 @dataclass(frozen=True, repr=False)
@@ -188,40 +169,12 @@ def sampled_cost(
     """Estimate how much a policy's bids lose, from seeded games against an optimal policy.
 
     It adds up the expected loss of each mix, so the luck of the draws adds little noise. Use it for
-    games that are too large for `exploitability`.
-
-    Parameters
-    ----------
-    policy : callable, str, OptimalPolicy, BestReply or OpenSpiel policy
-        A function `policy(position, prize)` that returns a bid, `{bid: probability}`, or a
-        probability for each card of the hand or of the game. See `match` for the other kinds.
-    optimal : OptimalPolicy
-        The opponent, which also sets the game.
-    games : int, default 10000
-        The number of games to play.
-    seed : int, default 0
-        The same seed gives the same games.
-    batch : bool, default False
-        Call the function with `Positions`. It then returns a bid or a row for each position.
-    player : {0, 1}, optional
-        The player of an OpenSpiel policy to measure. The default is the first that it has.
-    progress : bool, default True
-        Show progress on standard error if the call takes more than a few seconds.
-
-    Returns
-    -------
-    SampledCost
-        The mean cost of a game, with a 95% interval.
-
-    Examples
-    --------
-    >>> from gamesweep import bidding
-    >>> cost = bidding.sampled_cost("random", bidding.optimal_policy(2, objective="points"))
-    >>> round(cost.mean, 6)
-    0.5
+    games that are too large for `exploitability`, whose arguments it shares. `optimal` is the
+    opponent and sets the game.
     """
     import numpy as np
 
+    from gamesweep.solvers.bidding.strategies.memory import refusing_memory
     from gamesweep.solvers.bidding.strategies.playing import sampled_costs
 
     if not isinstance(optimal, OptimalPolicy):
@@ -232,7 +185,7 @@ def sampled_cost(
     games = named("games", parse_whole, games, FEWEST_GAMES, MOST_GAMES)
     strategy = _strategies(policy, Game(optimal.rules, optimal.start), batch, player, False)[0]
     seed = named("seed", parse_whole, seed, 0)
-    with Progress(named("progress", parse_switch, progress)) as shown:
+    with Progress(named("progress", parse_switch, progress)) as shown, refusing_memory([strategy]):
         costs = np.concatenate([*sampled_costs(strategy, optimal.lookup, games, seed, shown)])
     mean, standard_error = float(costs.mean()), float(costs.std(ddof=1)) / math.sqrt(games)
     margin = NormalDist().inv_cdf(0.975) * standard_error + 2 * optimal.error_bound

@@ -1,5 +1,7 @@
 """Calling a user's policy, and validating its answers in whichever form it gives them."""
 
+import contextlib
+import inspect
 import itertools
 import numbers
 from collections import Counter
@@ -12,9 +14,9 @@ from gamesweep.solvers.bidding.batches.positions import Positions
 from gamesweep.solvers.bidding.game import Game
 from gamesweep.solvers.bidding.game.inputs import spell_cards
 from gamesweep.solvers.bidding.game.rules import Position
-from gamesweep.solvers.bidding.strategies.base import History, Strategy
+from gamesweep.solvers.bidding.strategies.base import History, Rounds, Strategy
 from gamesweep.solvers.errors import InputError
-from gamesweep.solvers.jit import kernel
+from gamesweep.solvers.jit import interpretable, kernel
 from gamesweep.solvers.numbers import quoted
 
 _SUM_TOLERANCE = 1e-5
@@ -36,11 +38,21 @@ class DrawnBidsError(InputError):
         )
 
 
+def takes_history(policy: Callable[..., Any]) -> bool:
+    with contextlib.suppress(TypeError, ValueError, NameError):
+        parameter = inspect.signature(policy).parameters.get("history")
+        # A list as the default is where a bot keeps its own notes.
+        return parameter is not None and (parameter.default in (parameter.empty, None, ()))
+    return False
+
+
 class UserStrategy(Strategy):
     """A bidding strategy that calls a user's function, on one position or on a `batch` of them."""
 
     def __init__(self, game: Game, policy: Callable[..., Any], batch: bool) -> None:
         super().__init__(game)
+        self.needs_history = self.needs_history or takes_history(policy)
+        self.after_asking: Callable[[], None] = lambda: None
         self.policy, self._batch = policy, batch
         self.work, self.rows_at_once = (3, 1 << 16) if batch else (25, 1 << 10)
         self._repeats_by_round: Counter[int] = Counter()
@@ -62,9 +74,23 @@ class UserStrategy(Strategy):
 
     def answer(self, positions: Positions, history: History) -> np.ndarray:
         if self._batch:
-            weights, tolerance = self._ask_batch(positions)
-        else:
-            weights, tolerance = self._read_each(self._ask_each(positions, history), positions)
+            return self._as_mixes(*self._ask_batch(positions, history), positions)
+        read = self._read_each(self._ask_each(positions, history), positions)
+        self.after_asking()
+        return self._as_mixes(*read, positions)
+
+    def ask_once(self, position: Position, prize: int, history: Rounds) -> dict[int, float]:
+        """Call the policy exactly once, even with one card left, and return its possible bids."""
+        answer = self.policy(
+            position, prize, **({"history": history} if self.needs_history else {})
+        )
+        if len(position.mine) == 1 or (type(answer) is int and answer in position.mine):
+            return {position.mine[0] if len(position.mine) == 1 else answer: 1.0}
+        one = self.columns.batch_of(position, prize)
+        (mix,) = self._as_mixes(*self._read_each([answer], one), one).tolist()
+        return {bid: chance for bid, chance in zip(position.mine, mix, strict=True) if chance}
+
+    def _as_mixes(self, weights: np.ndarray, tolerance: float, positions: Positions) -> np.ndarray:
         mixes = np.empty((len(weights), positions.mine[0].sum()))
         if (row := _normalise(weights, positions.mine, tolerance, mixes)) >= 0:
             fault = _describe_fault(weights[row], positions.mine[row], tolerance)
@@ -75,10 +101,14 @@ class UserStrategy(Strategy):
         return mixes
 
     def _ask_each(self, positions: Positions, history: History) -> Iterable[Any]:
-        return itertools.starmap(self.policy, self._one_by_one(positions))
+        if history is None or not self.needs_history:
+            return itertools.starmap(self.policy, self._one_by_one(positions))
+        pairs = zip(self._one_by_one(positions), history.tolist(), strict=True)
+        return (self.policy(*each, history=tuple(map(tuple, rounds))) for each, rounds in pairs)
 
-    def _ask_batch(self, positions: Positions) -> tuple[np.ndarray, float]:
-        answer = self.policy(Positions(*(array.copy() for array in positions)))
+    def _ask_batch(self, positions: Positions, history: History) -> tuple[np.ndarray, float]:
+        more = {"history": np.array(history)} if self.needs_history else {}
+        answer = self.policy(Positions(*(array.copy() for array in positions)), **more)
         weights, shape = _as_floats(answer), positions.mine.shape
         if weights is not None and weights.shape == shape[:1]:
             bids = weights[:, None] == self.columns.cards
@@ -178,6 +208,7 @@ def _describe_fault(weights: np.ndarray, held: np.ndarray, tolerance: float) -> 
     return "no probability may be negative" if weights.min() < 0 else "the mix must sum to 1"
 
 
+@interpretable
 @kernel
 def _normalise(weights: np.ndarray, held: np.ndarray, tolerance: float, mixes: np.ndarray) -> int:
     """Copy the weights of the cards in each hand into `mixes`, scaled to sum to exactly 1.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gamesweep.solvers.jit import kernel
+from gamesweep.solvers.jit import interpretable, kernel
 from gamesweep.solvers.stochastic.tape import (
     ADD,
     DIVIDE,
@@ -16,6 +16,7 @@ from gamesweep.solvers.stochastic.tape import (
 )
 
 
+@interpretable
 @kernel
 def replay(
     instructions: np.ndarray,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gamesweep.solvers.jit import helper, kernel, subroutine
+from gamesweep.solvers.jit import helper, interpretable, kernel, subroutine
 from gamesweep.solvers.stochastic.kernel.actions import weigh_actions
 from gamesweep.solvers.stochastic.kernel.arrays import (
     AS_ENDLESS,
@@ -47,6 +47,7 @@ _ROUNDING = 1e-14
 _SPARE_OUTCOMES = 200
 
 
+@interpretable
 @kernel
 def solve_points(
     points: np.ndarray,

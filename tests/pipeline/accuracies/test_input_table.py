@@ -20,6 +20,7 @@ from gamesweep.pipeline.accuracies import block_of
 from gamesweep.pipeline.config import load
 from gamesweep.pipeline.config.toml import read_text
 from gamesweep.pipeline.points import input_table
+from gamesweep.pipeline.points.arguments import Parameters, table_of_points
 from gamesweep.pipeline.points.input_table import read_table
 from gamesweep.pipeline.sweeps import GAMES
 from tests.pipeline.accuracies.test_own import labels_in, points_of, saved
@@ -221,7 +222,7 @@ def test_a_timestamp_past_the_year_9999_is_refused_by_its_column(tmp_path):
 def test_a_table_with_any_columns_is_read_into_arrow(text, tmp_path):
     expected = {"Rate": [-0.5, 12.5], "n": [3, 0], "kind": ["007", "b"], "on": [True, False]}
     expected["note"] = pa.nulls(2, pa.string())
-    assert read_table(saved(tmp_path, text)).to_arrow() == pa.table(expected)
+    assert table_of_points(saved(tmp_path, text), Parameters()) == pa.table(expected)
 
 
 SPELLINGS = {
@@ -270,12 +271,12 @@ def test_an_index_named_like_a_column_is_refused():
 
 def test_the_limit_on_rows_is_exact_and_no_source_is_cut_short(monkeypatch, tmp_path):
     monkeypatch.setattr(input_table, "MOST_ROWS", 2)
-    assert read_table(X).row_numbers == [1, 2]
+    assert read_table(X, bool).row_numbers == [1, 2]
     three = {"x1": [1, 1, 1]}
     text = saved(tmp_path, "x1\n1\n1\n1")
     for source in three, pd.DataFrame(three), pa.table(three), text, itertools.repeat([1]):
         with pytest.raises(InputError, match="over 2 rows"):
-            read_table(source)
+            read_table(source, bool)
 
 
 def test_an_accuracy_keeps_the_digits_that_a_float_lacks(tmp_path):

@@ -1,8 +1,10 @@
 """Plans on a real local cluster."""
 
 import threading
+import urllib.error
 import urllib.request
 
+import dask.config
 import psutil
 import pytest
 from distributed import Client, LocalCluster
@@ -115,6 +117,20 @@ def test_the_local_cluster_stays_on_loopback_and_serves_its_dashboard():
         with direct.open(cluster.dashboard) as page:
             assert b"Bokeh.embed" in page.read()
     wait_until(lambda: listening() <= before, "the ports to close")
+
+
+def test_the_local_cluster_admits_no_client_and_its_dashboard_only_reads():
+    changing = ["distributed.http.scheduler.api"]
+    with dask.config.set({"distributed.scheduler.http.routes": changing}):
+        before = set(psutil.Process().net_connections())
+        with ThisMachine(1).start(None) as cluster:
+            addresses = [cluster.client.scheduler.address, *cluster.client.nthreads()]
+            assert {address.partition("://")[0] for address in addresses} == {"inproc"}
+            opened = set(psutil.Process().net_connections()) - before
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            for ip, port in (each.laddr for each in opened if each.status == psutil.CONN_LISTEN):
+                with pytest.raises(urllib.error.HTTPError, match="404"):
+                    direct.open(f"http://{ip}:{port}/api/v1/get_workers")
 
 
 def test_a_dask_without_the_objects_that_the_shortcuts_use_still_runs(out, toy_config, monkeypatch):

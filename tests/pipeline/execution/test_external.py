@@ -170,7 +170,7 @@ def test_a_scheduler_that_is_not_there_ends_the_run_clearly(out, cli, toy_config
     assert f"Cannot reach the scheduler at {address}" in outcome.err
 
 
-WITHOUT_GAMESWEEP = ("--preload", "import sys; sys.modules['pipeline'] = None")
+WITHOUT_GAMESWEEP = ("--preload", "import sys; sys.modules['gamesweep'] = None")
 
 
 @pytest.mark.slow

@@ -1,4 +1,6 @@
+import asyncio
 import os
+import re
 import signal
 import sys
 import tempfile
@@ -6,6 +8,8 @@ from pathlib import Path
 
 import psutil
 import pytest
+from distributed import Client, Security, rpc
+from distributed.comm.core import FatalCommClosedError
 
 import gamesweep
 from gamesweep.pipeline.execution.slurm import Slurm
@@ -44,6 +48,41 @@ def test_a_sweep_of_all_games_through_slurm(tmp_path, out, processes, env, cli, 
     assert any("Start worker" in log.read_text() for log in out.glob("_run/logs/*"))
     assert gamesweep.open_results(out).record.config == ALL_GAMES
     assert "Nothing was left" in cli("run", config, "--out", out, "--workers", 1).out
+
+
+@pytest.mark.servers
+def test_a_client_without_the_runs_key_is_refused(tmp_path, out, processes, env, toy_config, desk):
+    keys = tmp_path / "the user's keys"
+    desk.order("hold", "1-0-top")
+    env = env | {"DASK_JOBQUEUE__SLURM__SHARED_TEMP_DIRECTORY": str(keys)}
+    run = processes.gamesweep("run", toy_config(CLUSTER | {"jobs": 1}), "--out", out, env=env)
+    wait_until(lambda: desk.calls() or run.poll() is not None)
+    (key,) = keys.glob("*/*")
+    assert (key.stat().st_mode & 0o777, key.parent.stat().st_mode & 0o777) == (0o600, 0o700)
+    (job,) = slurm(env, "squeue", "--noheader", "--format=%A").split()
+    script = slurm(env, "scontrol", "write", "batch_script", job, "-")
+    scheduler = re.search(r"tls://(\S+)", script)[1]
+    owner = Security(True, **dict.fromkeys(["tls_ca_file", "tls_client_cert"], str(key)))
+    with Client(f"tls://{scheduler}", security=owner) as client:
+        (worker,) = client.nthreads()
+
+    async def greet(address, security):
+        options = security.get_connection_args("client")
+        async with rpc(address, timeout=1, connection_args=options) as server:
+            return await server.identity()
+
+    for place in scheduler, worker.removeprefix("tls://"):
+        assert asyncio.run(greet(f"tls://{place}", owner))
+        for scheme, stranger in ("tcp", Security()), ("tls", Security.temporary()):
+            with pytest.raises((OSError, FatalCommClosedError)):
+                asyncio.run(greet(f"{scheme}://{place}", stranger))
+    secret = key.read_text().splitlines()[1]
+    desk.lift("hold", "1-0-top")
+    said = run.ends_with(0)
+    queue_empties(env)
+    stored = b"".join(file.read_bytes() for file in out.rglob("*") if file.is_file())
+    assert secret not in script + said + stored.decode("latin1")
+    assert not list(keys.iterdir())
 
 
 @pytest.mark.servers

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from gamesweep.pipeline.execution.timed import MOST_POINTS, RangeQueue
-from gamesweep.pipeline.functions.partition import TimedResult
+from gamesweep.pipeline.functions.jobs import Outcome
 from gamesweep.pipeline.store.changes import PlannedPartition
 from gamesweep.pipeline.store.receipts import FileReceipt, PartitionStatus
 from gamesweep.pipeline.store.record import RecordedPartition
@@ -17,7 +17,9 @@ def queue_of(size, finished=(), function=lambda n: n, **keys):
     (partition,) = GAMES["function"].plan({"call": function, "axes": {"n": range(size)}, **keys})
     receipts = {span.start: {"results": FileReceipt(1, 1, 1, len(span))} for span in finished}
     status = PartitionStatus(RecordedPartition.of(partition), receipts)
-    return RangeQueue(PlannedPartition(partition, status, partition.tables, "", 0), shared=None)
+    return RangeQueue(
+        PlannedPartition(partition, status, partition.tables, "", 0), partition, status.gaps()
+    )
 
 
 def drain(queue, cores, points_finished, chance, seconds_per_point=0.01):
@@ -29,7 +31,7 @@ def drain(queue, cores, points_finished, chance, seconds_per_point=0.01):
         given = running.pop(chance.randrange(len(running)))
         done.append(given[: points_finished()])
         points = len(done[-1])
-        queue.finish(given, TimedResult(points, points * seconds_per_point, pa.schema([])))
+        queue.finish(given, Outcome(points, points * seconds_per_point, pa.table({})))
     return done
 
 

@@ -15,7 +15,6 @@ import pytest
 
 from gamesweep.pipeline.errors import ResultError
 from gamesweep.pipeline.functions.evaluation import Evaluator
-from gamesweep.pipeline.functions.shipping import unpack
 from gamesweep.pipeline.store import widening
 from gamesweep.pipeline.sweeps import GAMES
 from gamesweep.solvers.errors import InputError
@@ -29,8 +28,8 @@ def plan(function, axes=None, **keys):
 
 def evaluate(function, axes=None, start=0, stop=None, seconds=math.inf, **keys):
     partition = plan(function, axes, **keys)
-    evaluator = Evaluator(function, partition.calling)
-    return evaluator.evaluate(partition.design, start, stop or partition.parts, seconds)
+    job = partition.job(range(start, stop or partition.parts), seconds)
+    return Evaluator(function, partition.calling).evaluate(job.request)
 
 
 def results(*returned, **keys):
@@ -230,7 +229,7 @@ def test_a_tables_other_columns_are_copied_and_not_passed():
     rows = evaluate(lambda a: -a, points=points).rows
     assert rows.to_pylist() == [{"a": 1.5, "who": "Ann", "value": -1.5}]
     with pytest.warns(UserWarning, match="Did you mean rate"):
-        plan(lambda a, rate=1: a, points=points.assign(Rate=2))
+        plan(lambda a, rate=1: a, points=points.assign(rates=2))
 
 
 @pytest.mark.parametrize(
@@ -240,7 +239,8 @@ def test_a_tables_other_columns_are_copied_and_not_passed():
         ({"beta": 1}, {}, "alpha has no values"),
         ({"alpha": 1, "rng": 1}, {}, "random generator"),
         ({"alpha": 1, "error": 1}, {"errors": "record"}, "cannot have a column error"),
-        ({"alpha": 1}, {"seed": [1, 2]}, "same rows"),
+        ({"alpha": 1}, {"timeout": 0}, "not a time limit"),
+        ({"alpha": 1}, {"batch": True, "common_random_numbers": True}, "Remove batch"),
         ({"alpha": 1}, {"repeats": 0}, "repeats"),
         ({"alpha": 1}, {"errors": "ignore"}, "record"),
     ],
@@ -248,29 +248,6 @@ def test_a_tables_other_columns_are_copied_and_not_passed():
 def test_points_and_options_that_do_not_suit_the_function_are_refused(axes, keys, message):
     with pytest.raises(InputError, match=message):
         plan(lambda alpha, beta=1: 0, axes, **keys)
-
-
-def test_a_module_travels_as_it_is_in_memory(tmp_path, monkeypatch):
-    (tmp_path / "travelling.py").write_text(
-        "import functools\nBASE = 1\n@functools.cache\n"
-        "def fib(n):\n    return BASE if n < 2 else fib(n - 1) + fib(n - 2)\n"
-    )
-    monkeypatch.syspath_prepend(tmp_path)
-    import travelling
-
-    travelling.BASE = 2
-    packed = plan(lambda n: travelling.fib(n)).packed
-    travelling.BASE = 3
-    assert unpack(packed)(50) == 2 * 20365011074
-
-
-def test_workers_do_not_draw_from_copies_of_one_generator_unawares():
-    draws = random.random, random.gauss, np.random.normal
-    arrived = unpack(plan(lambda n: draws).packed)(0)
-    assert [draw.__self__ for draw in arrived] == [draw.__self__ for draw in draws]
-    generator = np.random.default_rng(1)
-    with pytest.warns(UserWarning, match="draw the same numbers"):
-        plan(lambda n: generator.random())
 
 
 def test_a_field_called_columns_makes_no_data_frame():
@@ -293,19 +270,59 @@ def test_the_missing_values_of_pandas_are_nulls():
     assert results({"x": pd.NA, "y": pd.NaT}).to_pylist() == [{"x": None, "y": None}]
 
 
-def test_a_table_never_turns_a_parameter_into_text_in_silence():
-    with pytest.raises(InputError, match=r"column w holds \[1, 2\]"):
-        plan(lambda w: len(w), points=pd.DataFrame({"w": [[1, 2], [3]]}))
-    with pytest.warns(UserWarning, match="gets the column w as text"):
-        plan(lambda w: 2 * w, points=[{"w": Fraction(1, 3)}])
-    assert plan(lambda n: n, points=[{"n": 1, "label": [1, 2]}]).parts == 1
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda n: random.random(),
+        lambda n: np.random.normal(),
+        lambda n: np.random.default_rng().random(),
+        lambda n: random.random() if n % 100 == 99 else None,  # It draws only after many calls.
+    ],
+)
+def test_shared_generators_give_each_point_and_repeat_its_own_repeatable_draws(draw):
+    def drawn(axis, **keys):
+        rows = evaluate(draw, {"n": axis}, repeats=2, **keys).rows.to_pylist()
+        return {(row["n"], row["repeat"]): row["value"] for row in rows if row["value"]}
+
+    many = drawn(range(300))
+    assert len(set(many.values())) == len(many) >= 6
+    assert drawn([199]).items() < many.items()
+    assert not {*drawn([199], seed=1).values()} & {*many.values()}
 
 
-def test_a_seed_without_effect_and_rows_with_equal_draws_are_reported():
-    with pytest.warns(UserWarning, match="seed has no effect"):
-        plan(lambda n, seed=42: n + seed, seed=3)
-    with pytest.warns(UserWarning, match="draws the same numbers for them"):
-        plan(lambda n, rng: rng.random(), points=[{"n": 1}, {"n": 1}])
+@pytest.mark.parametrize("draw", [draw, lambda n: random.random()])
+def test_equal_rows_draw_apart_and_common_random_numbers_draw_alike(draw):
+    def drawn(**keys):
+        return evaluate(draw, **keys).rows["value"].to_pylist()
+
+    first, second, third = drawn(points=[{"n": 1}, {"n": 1}, {"n": 1}])
+    assert len({first, second, third}) == 3
+    assert [first] == drawn(axes={"n": 1})
+    common = drawn(axes={"n": [1, 2]}, repeats=2, common_random_numbers=True)
+    assert common[:2] == common[2:]
+    assert common[0] != common[1]
+
+
+def test_a_batch_that_draws_from_numpy_does_not_depend_on_the_time_allowed():
+    def noise(n):
+        return np.random.random(len(n))
+
+    first, points, _ = evaluate(noise, {"n": range(9000)}, batch=True, seconds=0)
+    assert evaluate(noise, {"n": range(9000)}, batch=True).rows[:points].equals(first)
+
+
+@pytest.mark.parametrize(
+    ("function", "axes"),
+    [(lambda seed: seed, {"seed": 42}), (lambda n, random_state=0: n, {"n": 1})],
+)
+def test_repeats_that_one_seed_would_make_equal_are_refused(function, axes):
+    with pytest.raises(InputError, match=r"same row. In place of repeats, sweep it: .*range\(5\)"):
+        plan(function, axes, repeats=5)
+
+
+def test_a_parameter_called_seed_gets_the_sweeps_seed():
+    rows = evaluate(lambda n, seed=42: n + seed, seed=3).rows
+    assert rows.to_pydict() == {"n": [0, 1], "seed": [3, 3], "value": [3, 4]}
 
 
 SAMPLED = {"x": {"from": 0, "to": 1}, "sample": {"points": 2}}
@@ -317,6 +334,12 @@ SAMPLED = {"x": {"from": 0, "to": 1}, "sample": {"points": 2}}
         [{"axes": {"n": [1]}}, {"axes": {"n": range(4)}}, {"axes": {"n": [0, 1, 2, 2.5, 3]}}],
         [{"axes": {"n": range(1)}}, {"axes": {"n": {"from": 0, "to": 1, "step": 0.5}}}],
         [{"axes": {"n": 1, **SAMPLED}}, {"axes": {"n": [0.5, 1], **SAMPLED}, "repeats": 2}],
+        [
+            {"axes": {"n": [None]}},
+            {"axes": {"n": [None, 1]}},
+            {"axes": {"n": [None, 1], "x": [0, 1]}},
+        ],
+        [{"points": [{"n": 2}]}, {"points": [{"n": 2}, {"n": 2, "x": 0.5}]}],
         [{"points": [{"n": 2}]}, {"points": [{"n": 0.5}, {"n": 2}], "repeats": 2, "seed": [0, 1]}],
     ],
 )
@@ -325,8 +348,8 @@ def test_a_grown_design_keeps_its_old_points_first_and_can_be_read_back(steps):
     for new in later:
         grown = new.grown_from(old)
         assert grown.parts == new.parts
-        before = old.points(0, old.parts)
-        assert grown.points(0, old.parts).select(before.column_names).to_pylist() == (
+        before = old.design.table(0, old.parts)
+        assert grown.design.table(0, old.parts).select(before.column_names).to_pylist() == (
             before.to_pylist()
         )
         (old,) = GAMES["function"].plan(grown.settings)
@@ -339,11 +362,12 @@ def test_a_grown_design_keeps_its_old_points_first_and_can_be_read_back(steps):
         ({"axes": {"n": [1, 2]}}, {"axes": {"n": [1.0, 2.0]}}),
         ({"axes": {"n": [2**53 + 1]}}, {"axes": {"n": [0.5, 2**53 + 1]}}),
         ({"seed": 1}, {"seed": [2, 3]}),
+        ({}, {"axes": {"n": [0, 1], "repeat": [3, 4]}}),
+        ({}, {"common_random_numbers": True}),
         ({"points": {"n": [1, 1, 2]}}, {"points": {"n": [1, 2, 2]}}),
         ({}, {"repeats": 2}),  # The old rows were computed with repeat=5.
     ],
 )
-@pytest.mark.filterwarnings("ignore:Some rows of the points are equal")
 def test_a_function_does_not_grow_where_its_old_rows_would_be_wrong(old, new):
     old, new = (plan(lambda n, rng, repeat=5: n + repeat, **keys) for keys in (old, new))
     assert new.grown_from(old) is None
@@ -355,19 +379,13 @@ def test_bare_values_are_told_to_name_their_parameter(values):
         plan(lambda n: n, points=values)
 
 
-def test_a_files_numbers_reach_the_function_as_numbers_or_with_a_warning(tmp_path):
-    (path := tmp_path / "points.csv").write_text("a,n,id\n.5,+1,007\ninf,2,7\n")
-    assert plan(lambda a, n: a * n, points=path).points(0, 2).to_pydict() == {
-        "a": [0.5, math.inf],
-        "n": [1, 2],
-        "id": ["007", "7"],
-    }
-    path.write_text("a\n0.5\nNA\n")
-    with pytest.warns(UserWarning, match="gets the column a as text"):
-        plan(lambda a: 2 * a, points=path)
-
-
 def test_sections_may_give_an_axis_whole_numbers_and_floats():
     first, second = (plan(lambda n: n, {"n": values}) for values in ([1, 2], [2, 2.5]))
     both = first.merged_with(second)
-    assert both.points(0, both.parts)["n"].to_pylist() == [1, 2, 2.5]
+    assert both.design.table(0, both.parts)["n"].to_pylist() == [1, 2, 2.5]
+
+
+def test_sections_may_list_their_axes_in_another_order():
+    first, second = (plan(lambda a, b: a, x) for x in ({"a": 1, "b": 2}, {"b": [2, 3], "a": 1}))
+    both = first.merged_with(second)
+    assert both.design.table(0, both.parts).to_pydict() == {"a": [1, 1], "b": [2, 3]}

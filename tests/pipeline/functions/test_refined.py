@@ -54,7 +54,9 @@ def test_a_refinement_that_fails_resumes_without_repeating_what_it_saved(tmp_pat
         run(version="2")
     obstacle.unlink()
     rows = run().to_pandas("from results").set_index("x")
-    assert sorted(map(float, log.read_text().split())) == sorted(rows.index)
+    calls = list(map(float, log.read_text().split()))
+    assert sorted(set(calls)) == sorted(rows.index)
+    assert len(calls) <= len(rows) + 5  # A few stored points are checked.
     assert 0 < rows.index[rows["square"] > 2].min() - math.sqrt(2) < 2**-30
     plain = gamesweep.sweep(square, {"x": [1.5]}, tmp_path / "plain", progress=False)
     assert plain.sql("select noise from results")[0][0].as_py() == rows["noise"][1.5]

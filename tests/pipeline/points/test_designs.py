@@ -180,7 +180,7 @@ def test_a_design_does_not_grow_into_one_with_other_rows(old, new):
         ({"axes": {"a": [1, "x"]}}, "1 and 'x' cannot share a column"),
         ({"axes": {"a": [1, True]}}, "cannot share a column"),
         ({"axes": {"a": [math.nan]}}, "nan cannot be a parameter's value"),
-        ({"axes": {"a": [[1, 2]]}}, "sweep their names"),
+        ({"axes": {"a": [object()]}}, "sweep their names"),
         ({"axes": {"a": 2**63}}, "64-bit"),
         ({"axes": {"a": iter([1])}}, "iterator"),
         ({"axes": {"a": 1, "A": 1}}, "two columns would be called A"),

@@ -88,12 +88,12 @@ def test_a_partition_that_was_never_begun_is_forgotten(out, cli, toy_config, des
 @pytest.mark.parametrize("command", ["run", "status", "verify", "query"])
 def test_a_newer_format_is_refused(out, cli, toy_config, command):
     record = out / "_run/record.json"
-    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 4}))
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"format_version": 5}))
     outcome = cli(
         command, *([toy_config(), "--overwrite", "--out"] if command == "run" else []), out
     )
     assert outcome.code == 2
-    assert "format version 4" in outcome.err
+    assert "format version 5" in outcome.err
 
 
 def test_receipts_of_deleted_files_do_not_vouch_for_later_ones(out, toy_config):

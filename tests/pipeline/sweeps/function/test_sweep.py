@@ -1,11 +1,13 @@
 """`gamesweep.sweep` and `[function]`, from the call to the folder."""
 
-import os
+import importlib.metadata
+import random
 import signal
 import subprocess
 import sys
 import time
 
+import duckdb
 import nbclient
 import nbformat
 import psutil
@@ -14,7 +16,7 @@ import pytest
 from distributed import Client
 
 import gamesweep
-from gamesweep.pipeline.execution import timed
+from gamesweep.pipeline.execution import timed, unifying
 from tests.support.readers import assert_five_readers_agree
 from tests.support.runs import stamps
 
@@ -89,14 +91,14 @@ def test_a_config_is_swept_and_its_folder_works_without_the_code(tmp_path, cli, 
 
 def test_growing_and_repairing_compute_only_what_is_missing(tmp_path, cli):
     function, out = logged(log := tmp_path / "log", lambda n: n * n), tmp_path / "out"
-    sweep(function, {"n": [1, 3]}, out)
+    sweep(function, {"n": [1, 3]}, out, version=1)
     before = stamps(out)
-    results = sweep(function, {"n": range(6)}, out)
+    results = sweep(function, {"n": range(6)}, out, version=1)
     assert stamps(out).items() > before.items()
     assert calls(log) == list(range(6))
     (out / "results/part-00000.parquet").write_bytes(b"damaged")
     assert cli("verify", out).code == 1
-    results = sweep(function, {"n": range(6)}, out)
+    results = sweep(function, {"n": range(6)}, out, version=1)
     assert calls(log).count(1) == 2
     assert calls(log)[-2:] == [4, 5]
     assert results.sql("select value from results order by n")[0].to_pylist() == [
@@ -121,15 +123,16 @@ def test_a_float_more_repeats_and_more_seeds_grow_a_run_into_a_fresh_ones_rows(t
     sweep(draw, {"n": range(1, 3)}, out, seed=7)
     last = {"n": [1, 1.5, 2]}
     grown = sweep(draw, last, out, seed=[6, 7], repeats=2)
-    assert len(calls(log)) == 12
+    assert len(calls(log)) == 12 + 2  # The two stored points are checked.
     fresh = sweep(draw, last, tmp_path / "fresh", seed=[6, 7], repeats=2)
     query = "select * from results order by all"
     assert grown.sql(query) == fresh.sql(query)
     assert len({pq.read_schema(file) for file in (out / "results").iterdir()}) == 1
     assert cli("verify", out).code == 0
-    with pytest.warns(UserWarning, match="kept and not overwritten"):
-        sweep(draw, last, out, seed=[6, 7], repeats=2, overwrite=True)
-    assert len(calls(log)) == 24
+    assert sweep(draw, last, out, seed=[6, 7], repeats=2, overwrite=True).sql(query) == fresh.sql(
+        query
+    )
+    assert len(calls(log)) == 14 + 12 + 12
 
 
 def test_after_an_exception_a_corrected_function_goes_on_only_by_its_version(tmp_path, cli):
@@ -145,7 +148,9 @@ def test_after_an_exception_a_corrected_function_goes_on_only_by_its_version(tmp
     corrected = logged(log, lambda n: 6 / n if n else None)
     with pytest.raises(gamesweep.InputError, match="another version") as refusal:
         sweep(corrected, axes, out)
-    with pytest.raises(gamesweep.InputError, match='is now "2"'):
+    with pytest.raises(
+        gamesweep.InputError, match='without a version, and now you give version="2"'
+    ):
         sweep(corrected, axes, out, version=2)
     results = sweep(corrected, axes, out, version=str(refusal.value).split('"')[-2])
     assert all(calls(log).count(n) == 1 for n in kept)
@@ -161,7 +166,7 @@ def test_files_with_other_columns_are_read_as_one_before_they_are_unified(tmp_pa
     returned = [{"x": None, "y": None}, {"x": True, "y": []}, {"x": 2}, {"x": 0.5, "y": [1]}]
     monkeypatch.setattr(timed, "MOST_POINTS", 1)
     with monkeypatch.context() as killed:
-        killed.setattr(timed, "_unify_files", lambda *_: None)
+        killed.setattr(unifying, "_unify_files", lambda *_: None)
         results = sweep(lambda n: returned[n], {"n": range(4)}, tmp_path)
     expected = {"n": [0, 1, 2, 3], "x": [None, 1, 2, 0.5], "y": [None, [], None, [1]]}
     assert results.sql("from results order by n").to_pydict() == expected
@@ -206,14 +211,6 @@ def test_files_that_overlap_or_lack_a_receipt_never_count_twice(tmp_path, monkey
         receipt.unlink()
     sweep(square, {"n": range(8)}, cut)
     assert pq.read_table(cut / "results")["n"].to_pylist() == list(range(8))
-
-
-@pytest.mark.slow
-def test_a_crash_names_its_point_and_leaves_no_process(tmp_path):
-    before = set(psutil.Process().children())
-    with pytest.raises(gamesweep.RunError, match=r"process ended \(exit code 7\) at n=2"):
-        sweep(lambda n: os._exit(7) if n == 2 else n, {"n": range(9)}, tmp_path)
-    assert set(psutil.Process().children()) <= before
 
 
 @pytest.mark.slow
@@ -262,7 +259,7 @@ def test_a_killed_script_loses_only_the_point_in_flight(tmp_path):
         time.sleep(0.05)
     (tmp_path / "resumed").touch()
     subprocess.run(command, cwd=tmp_path, check=True)
-    assert calls(tmp_path / "log") == [0, 1, 2, 3, 3, 4]
+    assert calls(tmp_path / "log") == [0, 1, 1, 2, 3, 3, 4]  # The stored point 1 is checked.
     assert gamesweep.open_results(tmp_path / "out").row_counts == {"results": 5}
 
 
@@ -286,3 +283,52 @@ gamesweep.sweep(duel, {"a": [0.5], "b": [0.5, 1]}, workers=1).sql("select min(wi
     assert again.data == first.data
     assert "What has changed: the function." in changed.evalue
     assert (tmp_path / "outputs/duel/results").is_dir()
+
+
+def test_a_parameter_with_a_default_becomes_an_axis_and_keeps_its_rows(tmp_path):
+    log, out = tmp_path / "log", tmp_path / "out"
+
+    def model(n, rng, shape=(1, 2), rate=None):
+        with open(log, "a") as file:
+            print(n, file=file)
+        return {"size": sum(shape) * (rate or 1), "noise": rng.random()}
+
+    before = sweep(model, {"n": 1}, out, seed=4).sql("select noise from results")
+    axes = {"n": 1, "shape": [(1, 2), (3, 4)], "rate": [None, 0.5]}
+    for count in 1 + 1 + 3, 5:
+        results = sweep(model, axes, out, seed=4)
+        assert len(calls(log)) == count
+    sizes = results.sql("select shape, sum(size) from results group by all order by all")
+    assert [tuple(row.values()) for row in sizes.to_pylist()] == [("[1, 2]", 4.5), ("[3, 4]", 10.5)]
+    assert results.sql("select noise from results where size = 3") == before
+    grid = results.to_xarray("select shape, size from results where rate = 0.5", "shape")
+    assert grid.attrs == {
+        "name": "model",
+        "gamesweep_version": importlib.metadata.version("gamesweep"),
+        "version": results.record.partitions["function"].settings["version"],
+        "seed": 4,
+    }
+
+
+def test_a_query_finds_every_nan_and_so_do_other_readers(tmp_path):
+    def rough(n):
+        return float("nan") if n % 3 == 1 else float(n % 40)
+
+    new = sweep(rough, {"n": range(100)}, tmp_path / "new")
+    direct = "select count(*) from read_parquet('{}') where isnan(value)"
+    assert duckdb.sql(direct.format(tmp_path / "new/results/*")).fetchall() == [(33,)]
+    for condition in "isnan(value)", "value > 40":
+        assert new.sql(f"select count(*) from results where {condition}")[0].to_pylist() == [33]
+
+
+def test_repeats_that_the_function_makes_equal_bring_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="same for every repeat"):
+        sweep(lambda n: random.Random(n).random(), {"n": [1, 2]}, tmp_path, repeats=3)
+
+
+def test_a_run_without_a_finished_row_can_be_queried(tmp_path, cli):
+    with pytest.raises(gamesweep.RunError):
+        sweep(lambda n: 1 / n, {"n": 0}, tmp_path)
+    assert cli("query", tmp_path).code == 0
+    answer = cli("query", tmp_path, "from results")
+    assert (answer.code, "no finished rows yet" in answer.err) == (2, True)

@@ -1,0 +1,201 @@
+"""Refuse to add a function's rows to stored rows that it would not return any more.
+
+Three checks come before a run, from the cheapest: the checksums of the code, the data files that
+the function has read, and a few stored points that are computed again. The last needs no foresight,
+so it also sees a changed library, database or program.
+"""
+
+import json
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gamesweep.pipeline.errors import RecordError, RunError
+from gamesweep.pipeline.functions.inputs import Inputs, stamp_of
+from gamesweep.pipeline.functions.partition import FunctionPartition
+from gamesweep.pipeline.functions.planning import SEED_FACT
+from gamesweep.pipeline.functions.recheck import Finding, Recheck, Stored, results_in
+from gamesweep.pipeline.functions.refined import function_of
+from gamesweep.pipeline.plan import Partition
+from gamesweep.pipeline.points import PointTable
+from gamesweep.pipeline.points.refinement import batches
+from gamesweep.pipeline.store import layout, widening
+from gamesweep.pipeline.store.changes import PlannedPartition
+from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.lease import Lease
+from gamesweep.pipeline.store.parquet import read_part
+from gamesweep.pipeline.store.record import salvage_record
+from gamesweep.pipeline.store.workspace import PartWorkspace
+from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.identity import digest
+
+_SHOWN = 6
+_PLACES = (0.55, 1, 0.3, 0, 0.8)
+"""Where among the stored rows the points are taken. A slow function gets only the first."""
+
+Compute = Callable[[Recheck, PartWorkspace, bytes], Finding]
+
+
+def refuse_changed_code(folder: Folder, partitions: Sequence[Partition]) -> None:
+    """Raise `InputError` if the folder holds rows from another version of a function's code."""
+    functions = list(filter(None, map(function_of, partitions)))
+    if not functions or not folder.exists(layout.RECORD):
+        return
+    try:
+        recorded = salvage_record(folder).partitions
+    except RecordError:  # The receipts then decide, by the partition's id.
+        return
+    for function in functions:
+        entry = recorded.get(function.name)
+        homes = (layout.RECEIPTS, layout.CHECKPOINTS)
+        if not entry or not any(folder.files(f"{home}/{entry.id}") for home in homes):
+            continue
+        old, new = entry.settings.get("version"), function.settings["version"]
+        if old == new:
+            continue
+        saved, identity = folder.read([_identity_file(old)]), function.code.identity
+        if saved and identity:
+            was = json.loads(*saved.values())
+            change = _changed([n for n in {**identity, **was} if was.get(n) != identity.get(n)])
+        else:
+            before = "without a version" if saved else f"with version={json.dumps(old)}"
+            now = "none" if identity else f"version={json.dumps(new)}"
+            change = f"They were computed {before}, and now you give {now}."
+        raise _refusal(folder, function, change, old)
+
+
+def check_stored_rows(
+    planned: PlannedPartition, retries: bool, lease: Lease, compute: Compute
+) -> Inputs:
+    """Raise `InputError` if a function no longer gives the stored rows, before a run adds more.
+
+    Return what the folder should record about the function's inputs from now on.
+    """
+    function: Any = function_of(planned.partition)
+    code, folder, status = function.code, lease.folder, planned.status
+    if not (status.finished or planned.checkpoint_bytes):
+        return Inputs(dict(code.facts))
+    inputs = Inputs.read(folder, status.partition.id)
+    inputs.is_unseeded |= inputs.facts is None
+    files, facts = inputs.changed_files(), list(inputs.changed_facts(code.facts))
+    if inputs.has_drawn and (seed := [fact for fact in facts if fact.startswith(SEED_FACT)]):
+        raise _refusal(folder, function, _changed(seed), None)
+    causes = [*(f"the file {path}" for path in files), *facts]
+    if code.is_checked and files:
+        raise _refusal(folder, function, _changed(causes), function.settings["version"])
+    if code.is_checked and (retries or not status.complete or facts or inputs.facts is None):
+        workspace = PartWorkspace.of(folder, lease.token, planned, 0)
+        stored = list(_stored_points(planned, function, workspace))
+        recheck = Recheck(stored, code.unstable_columns, inputs.is_unseeded)
+        finding = compute(recheck, workspace, code.packed) if stored else Finding(None)
+        if finding.difference:
+            unseen = "Its code is the same, so something that it reads or calls has changed."
+            change = f"{finding.difference}\n{_changed(causes) if causes else unseen}"
+            raise _refusal(folder, function, change, function.settings["version"])
+        if finding.is_blind and causes:
+            warnings.warn(
+                f"The function's results differ from call to call, so the rows in {folder} cannot "
+                f"be checked, and are kept. {_changed(causes)}",
+                stacklevel=1,
+            )
+        found = Inputs.read(folder, status.partition.id)
+        inputs = replace(found, is_unseeded=inputs.is_unseeded)
+    stamps = {path: stamp_of(path) if path in files else stamp for path, stamp in inputs.files}
+    written = sorted(set(inputs.written))
+    return replace(inputs, facts=dict(code.facts), files=list(stamps.items()), written=written)
+
+
+def record_function(planned: PlannedPartition, inputs: Inputs, folder: Folder) -> None:
+    """Save a function's checksums and inputs, so that a later run can say what has changed."""
+    function: Any = function_of(planned.partition)
+    name = _identity_file(function.settings["version"])
+    if function.code.identity and not folder.exists(name):
+        folder.write({name: [json.dumps(function.code.identity).encode()]})
+    inputs.replace_notes(folder, planned.status.partition.id)
+
+
+def refuse_files_changed_meanwhile(planned: PlannedPartition, folder: Folder) -> None:
+    function: Any = function_of(planned.partition)
+    files = Inputs.read(folder, planned.status.partition.id).changed_files()
+    if files and function.code.is_checked:
+        raise RunError(
+            f"{', '.join(files[:_SHOWN])} changed during the run, so the rows in {folder} may come "
+            "from two versions of it. To compute them again, give --overwrite."
+        )
+
+
+def _stored_points(
+    planned: PlannedPartition, function: FunctionPartition, workspace: PartWorkspace
+) -> Iterator[Stored]:
+    """Choose a few of the folder's points at which the function did not fail."""
+    is_refined, grain, seen = (
+        function is not planned.partition,
+        function.calling.grain,
+        list[pa.Table](),
+    )
+    parts, checkpoints = sorted(planned.status.finished), workspace.checkpoints
+    if len(function.copies):  # Only in the first file is a row known to be the first of its kind.
+        parts = [part for part in parts if part == 0]
+    saved = batches.saved(checkpoints.names()) if is_refined and not parts else []
+    for place in _PLACES if parts or saved else ():
+        if saved:
+            (rows,), _ = batches.load_rows(checkpoints, saved[round(place * (len(saved) - 1))])
+        else:
+            part = parts[round(place * (len(parts) - 1))]
+            rows = read_part(workspace.folder, planned.status, part)
+        may_have_failed = any(map(widening.is_error, rows.schema))
+        if grain > 1:  # The draws depend on the batch, which must be the very same.
+            rows = rows[: 0 if may_have_failed or (is_refined and parts) else grain]
+            points = function.points_of(rows)
+        else:
+            rows = rows.filter(rows[widening.ERROR.name].is_null()) if may_have_failed else rows
+            points = function.points_of(rows.slice(round(place * max(len(rows) - 1, 0)), 1))
+            rows = _rows_at(rows, function, points, planned.status) if len(points) else rows
+        if len(points) and not any(points.equals(other) for other in seen):
+            seen.append(points)
+            copies = function.copies[: len(points)] if grain > 1 else None
+            job = function.on(PointTable(points), copies).job(range(len(points)))
+            yield Stored(job, results_in(rows))
+
+
+def _rows_at(rows: pa.Table, function: FunctionPartition, point: pa.Table, status: Any) -> pa.Table:
+    """Return the stored rows of one point, and of only the first if a table repeats it."""
+
+    def matches(points: pa.Table) -> Any:
+        pairs = zip(points.columns, point.columns, strict=True)
+        tests = (
+            pc.equal(all_, one[0]) if one[0].is_valid else all_.is_null() for all_, one in pairs
+        )
+        return reduce(pc.and_, tests)
+
+    rows = rows.filter(matches(function.points_of(rows)))
+    if len(function.copies):
+        first_file = function.design.table(0, status.span(0))
+        return rows[: len(rows) // max(1, len(first_file.filter(matches(first_file))))]
+    return rows
+
+
+def _identity_file(version: object) -> str:
+    return f"{layout.FUNCTIONS}/{digest(version)}.json"
+
+
+def _changed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
+    return f"What has changed: {', '.join(names[:_SHOWN])}{more}."
+
+
+def _refusal(folder: Folder, function: FunctionPartition, change: str, version: Any) -> InputError:
+    keep = f"\n  - If the rows there are still right, go on with version={json.dumps(version)}."
+    return InputError(
+        f"{folder} holds rows from another version of the function. {change}\n"
+        "Do one of these:\n"
+        "  - To keep both, choose another folder with --out.\n"
+        "  - To compute every row again, give --overwrite."
+        + keep
+        * bool(version and function.calling.can_record_errors)
+    )

@@ -1,0 +1,195 @@
+"""A folder never mixes rows from before and after a change, and failures can be tried again."""
+
+import os
+import random
+import sqlite3
+import sys
+import time
+import types
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import gamesweep
+from gamesweep import InputError, RunError
+from tests.pipeline.sweeps.function.test_sweep import calls, logged, sweep
+from tests.support.runs import stamps
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def values(results, column="value"):
+    return results.sql(f"select {column} from results order by n")[0].to_pylist()
+
+
+def test_a_changed_data_file_is_named_and_overwrite_computes_every_row_again():
+    def scaled(n):
+        Path("scratch").write_text(str(n))
+        return int(Path("scratch").read_text()) * int(Path("k").read_text())
+
+    Path("k").write_text("1")
+    first = sweep(scaled, {"n": [1, 2]}, "out")
+    Path("k").write_text("1")
+    Path("scratch").write_text("anything")
+    assert values(sweep(scaled, {"n": [1, 2]}, "out")) == values(first) == [1, 2]
+    Path("k").write_text("100")
+    before = stamps(Path("out")), Path("out/_run/record.json").read_bytes()
+    for axis in [1, 2], [1, 2, 3]:
+        with pytest.raises(InputError, match=r"(?s)changed: the file k\..*overwrite=True"):
+            sweep(scaled, {"n": axis}, "out")
+    assert (stamps(Path("out")), Path("out/_run/record.json").read_bytes()) == before
+    assert values(sweep(scaled, {"n": [1, 2]}, "out", overwrite=True)) == [100, 200]
+    for read in lambda: values(first), lambda: first.dataset("results"):
+        with pytest.raises(RunError, match="overwritten since these results were opened"):
+            read()
+
+
+def test_a_change_that_nothing_records_is_found_by_computing_again():
+    Path("link").symlink_to("1")
+
+    def scaled(n):
+        return n * int(os.readlink("link"))
+
+    sweep(scaled, {"n": [1, 2]}, "out")
+    Path("link").unlink()
+    Path("link").symlink_to("100")
+    with pytest.raises(InputError, match="At n=2, value was 2 and is now 200") as refusal:
+        sweep(scaled, {"n": [1, 2, 3]}, "out")
+    version = str(refusal.value).split('"')[-2]
+    assert values(sweep(scaled, {"n": [1, 2, 3]}, "out", version=version)) == [1, 2, 300]
+
+
+@pytest.mark.slow
+def test_a_changed_variable_library_or_database_is_named_even_if_nothing_is_added(monkeypatch):
+    def install(version):
+        (folder := Path("site-packages")).mkdir(exist_ok=True)
+        source = f"__version__ = '{version}'\ndef rate(): return {version}"
+        (folder / "theirs.py").write_text(source)
+        monkeypatch.syspath_prepend(folder.resolve())
+        monkeypatch.setitem(sys.modules, "theirs", module := types.ModuleType("theirs"))
+        module.__file__ = str(folder.resolve() / "theirs.py")
+        exec(source, vars(module))
+
+    def model(n):
+        import theirs
+
+        with closing(sqlite3.connect("data.db")) as data:
+            (k,) = data.execute("pragma user_version").fetchone()
+        return n * float(os.environ["RATE"]) * theirs.rate() + k
+
+    install(1.5)
+    monkeypatch.setenv("RATE", "1")
+    with closing(sqlite3.connect("data.db")) as data:
+        data.execute("pragma user_version = 1")
+        sweep(model, {"n": [1, 2]}, "out")
+        monkeypatch.setenv("RATE", "2")
+        with pytest.raises(InputError, match=r"changed: the environment variable RATE\."):
+            sweep(model, {"n": [1, 2]}, "out")
+        monkeypatch.setenv("RATE", "1")
+        install(2.25)
+        with pytest.raises(InputError, match=r"version of theirs \(was 1.5, now 2.25\)"):
+            sweep(model, {"n": [1, 2]}, "out")
+        data.execute("pragma user_version = 2")
+        with pytest.raises(InputError, match=r"the file data\.db"):
+            sweep(model, {"n": [1, 2]}, "out")
+
+
+@pytest.mark.slow
+def test_a_changed_numba_signature_is_refused():
+    import numba
+
+    def third(signature):
+        compiled = numba.njit(signature)(lambda x: x / 3)
+        return lambda n: compiled(n)
+
+    sweep(third("float32(float32)"), {"n": 1}, "out")
+    with pytest.raises(InputError, match="Numba signature"):
+        sweep(third("float64(float64)"), {"n": [1, 2]}, "out")
+
+
+def test_results_that_differ_from_call_to_call_resume_and_the_others_are_still_compared():
+    counter = []
+
+    def noisy(n):
+        counter.append(n)
+        noise = {"seconds": time.perf_counter(), "pid": os.getpid(), "calls": len(counter)}
+        return noise | {
+            "coin": random.SystemRandom().random() < 0.5,
+            "value": n * len(os.listdir("d")),
+        }
+
+    Path("d/1").mkdir(parents=True)
+    sweep(noisy, {"n": range(1, 9)}, "out")
+    assert values(sweep(noisy, {"n": range(1, 10)}, "out")) == list(range(1, 10))
+    Path("d/2").mkdir()
+    with pytest.raises(InputError, match="value was"):
+        sweep(noisy, {"n": range(1, 11)}, "out")
+
+
+@pytest.mark.slow
+def test_a_slow_function_repeats_one_point_and_another_seed_is_refused():
+    slow = logged("log", lambda n: time.sleep(0.55) or random.random())
+    sweep(slow, {"n": range(3)}, "out")
+    sweep(slow, {"n": range(4)}, "out")
+    assert len(calls(Path("log"))) == 4 + 1
+    with pytest.raises(InputError, match=r"the seed \(was 0, now 1\)"):
+        sweep(slow, {"n": range(4)}, "out", seed=1)
+
+
+@pytest.mark.slow
+def test_a_data_file_that_changes_during_the_run_fails_it():
+    def model(n):
+        if n == 2:
+            os.system("sh edit.sh")
+        time.sleep(0.55)
+        return int(Path("k").read_text())
+
+    Path("edit.sh").write_text("echo 22 > k")
+    Path("k").write_text("1")
+    with pytest.raises(RunError, match="k changed during the run"):
+        sweep(model, {"n": range(3)}, "out")
+
+
+def test_recorded_failures_are_kept_by_record_and_tried_again_by_retry_and_raise(cli):
+    def fragile(n):
+        if os.path.exists(f"block{n % 4}"):
+            raise OSError("blocked")
+        return [n, -n]
+
+    def run(**options):
+        results = sweep(function, {"n": range(8)}, "out", version=1, **options)
+        return results.sql("select n from results where error is not null")[0].to_pylist()
+
+    function = logged(log := Path("log"), fragile)
+    Path("block1").touch(), Path("block2").touch()
+    assert run(errors="record") == [1, 2, 5, 6]
+    Path("block1").unlink()
+    assert run(errors="record") == [1, 2, 5, 6]
+    assert run(errors="retry") == [2, 6]
+    assert calls(log) == sorted([*range(8), 1, 2, 5, 6])
+    with pytest.raises(RunError, match="failed at n=2"):
+        run()
+    Path("block2").unlink()
+    assert run() == []
+    stored = gamesweep.open_results("out").sql("select value from results")[0].to_pylist()
+    assert stored == [value for n in range(8) for value in (n, -n)]
+    assert cli("verify", "out").code == 0
+
+
+@pytest.mark.slow
+def test_a_refinement_with_failures_is_done_again():
+    def inside(x):
+        return x < 0.3 if x != 0.25 or not os.path.exists("block") else 1 / 0
+
+    def run(out, **options):
+        refine = {"by": "value", "depth": 4}
+        return sweep(inside, {"x": [0.0, 1.0]}, out, refine=refine, **options).sql("from results")
+
+    Path("block").touch()
+    assert run("out", errors="record")["error"].drop_null()
+    Path("block").unlink()
+    assert run("out") == run("fresh")
