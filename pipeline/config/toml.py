@@ -1,21 +1,16 @@
 """Read TOML in the encodings that editors save, with errors that suggest the likely fix."""
 
-import contextlib
 import re
 import tomllib
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import quoted
 
 _LARGEST_FILE = 16 * 2**20
 
-# Given every code page to choose from, chardet misreads the accents of a short file.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16le", "utf-16be", "utf-32", "cp1252", "latin1"]
 _ODD_SPACES = str.maketrans(
     dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}", " ")
     | dict.fromkeys("\N{ZERO WIDTH NO-BREAK SPACE}\N{ZERO WIDTH SPACE}", "")
@@ -38,6 +33,8 @@ def read_text(
     path: Path, what: str = "config", form: str = "TOML", largest: int = _LARGEST_FILE
 ) -> str:
     """Read a file in UTF-8, UTF-16, UTF-32 or Windows-1252, and end its lines with newlines."""
+    from bs4.dammit import UnicodeDammit
+
     try:
         with path.open("rb") as file:
             data = file.read(largest + 1)
@@ -49,20 +46,10 @@ def read_text(
         ) from None
     if len(data) > largest:
         raise InputError(f"{path} is over {largest >> 20} MiB, too large to be a {what}")
-    try:
-        return re.sub(r"\r+\n?", "\n", data.decode(_encoding(data))).rstrip("\x1a")
-    except (LookupError, UnicodeError):
-        raise InputError(f"{path} is not text: save the {what} as plain text, in {form}") from None
-
-
-def _encoding(data: bytes) -> str:
-    """Guess a file's text encoding: UTF-8 if its bytes are valid UTF-8, else chardet's choice."""
-    with contextlib.suppress(UnicodeError):
-        if "\0" not in data.decode():  # UTF-16 without a byte order mark can be valid UTF-8 too.
-            return "utf-8-sig"
-    body = data.removesuffix(b"\x1a")  # DOS ends a file with Ctrl-Z.
-    found = chardet.detect(body, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
-    return found or "none"
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError(f"{path} is not text: save the {what} as plain text, in {form}")
+    return re.sub(r"\r+\n?", "\n", text).rstrip("\x1a")
 
 
 def parse_toml(text: str, origin: str) -> dict[str, Any]:

@@ -58,4 +58,4 @@ def lineup_of(one: Player, two: Player, three: Player) -> int:
 
     `Lineup` is sorted by seat 1's rank and then by seat 2's.
     """
-    return 2 * (is_weaker(two, one) + is_weaker(three, one)) + is_weaker(three, two)
+    return 2 * is_weaker(two, one) + 2 * is_weaker(three, one) + is_weaker(three, two)

@@ -25,7 +25,11 @@ def weakests_gain(weak: Player, middle: Player, strong: Player) -> float:
     gap, gap_scale = accuracy_gap(middle, strong)
     margin = nan_if_near_zero(first_shot - harder_duel * gap, first_shot + harder_duel * gap_scale)
     any_hit = weak.hit + weak.miss * one_falls
-    return margin * weak.hit**2 / (any_hit * one_falls * hard_duel_ends * either(weak, middle).hit)
+    return (
+        margin
+        * (weak.hit * weak.hit)
+        / (any_hit * one_falls * hard_duel_ends * either(weak, middle).hit)
+    )
 
 
 @helper

@@ -161,5 +161,5 @@ def _store_play(out: Answers, at: int, player: Player, chance: float) -> None:
 @helper
 def _store_gain(out: Answers, at: int, gain: float) -> None:
     out.air_gain[at] = gain
-    out.air_verdict[at] = (gain >= 0) + (gain > 0)
+    out.air_verdict[at] = int(gain >= 0) + int(gain > 0)
     out.doubtful[at] |= np.isnan(gain)

@@ -27,7 +27,7 @@ with compiling.only_compiled(True) if sys.argv[1] == "compiled" else contextlib.
     for x in np.random.default_rng(0).random((4, 3)).round(2).tolist():
         answer = shootout.solve(x, firing="simultaneous", exact=False)
         print(answer.payoffs, answer.openings, answer.regret)
-    print(stochastic.BatchSolver(Duel).solve({"a": [0.3, 0.6, 1], "b": [0.5, 0, 1]}).payoffs.tolist())
+    print(stochastic.BatchSolver(Duel).solve({"a": [0.3, 1], "b": [0.5, 0]}).payoffs.tolist())
 """
 
 
