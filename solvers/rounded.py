@@ -61,6 +61,11 @@ class RoundedPoints:
         """Doubles that compare as the exact accuracies do, indexed by seat and point."""
         return self.values.order[self.picks]
 
+    @property
+    def ranks(self) -> np.ndarray:
+        """By point and seat: its rank, from 1 for the weakest. Of equals, the earlier is weaker."""
+        return self.order.T.argsort(kind="stable").argsort() + 1
+
     def exact(self, at: int) -> tuple[Fraction, ...]:
         return tuple(map(self.values.exact, self.picks[:, at].tolist()))
 

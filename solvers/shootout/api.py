@@ -74,21 +74,7 @@ def simulate(
 ) -> simulation.Simulation:
     """Solve one shootout, and play its equilibrium many times, shot by shot.
 
-    Parameters
-    ----------
-    accuracies : iterable
-        The chance of a hit for each seat, as for `solve`.
-    fights : int
-        How many fights to play.
-    seed : int
-        The same seed gives the same fights.
-    force, **rules
-        As for `solve`.
-
-    Returns
-    -------
-    Simulation
-        Each seat's mean payoff with its standard error, and its shares of wins and survivals.
+    The same `seed` gives the same fights. The other arguments are as for `solve`.
 
     Examples
     --------
@@ -98,7 +84,7 @@ def simulate(
     """
     chances = read_accuracies(accuracies)
     checked, trial = read_rules(len(chances), **rules), read_trial(fights, seed)
-    return play_out(chances, checked, solve_checked(chances, checked, None, force), *trial)
+    return play_out(chances, checked, find_equilibrium(chances, checked, None, force), *trial)
 
 
 def read_trial(fights: object, seed: object) -> tuple[int, int]:
@@ -130,7 +116,24 @@ def solve_checked(
     force: bool,
     on_settling: Callable[[float], None] = lambda seconds: None,
 ) -> Solution:
-    """Solve one fight whose input has been validated, by the solver that its rules call for.
+    """Solve and judge one fight whose input has been validated."""
+    solution = find_equilibrium(accuracies, rules, exact, force, on_settling)
+    is_judged = any(opening and opening.air_best for opening in solution.openings or ())
+    if solution.openings is None or is_judged or (rules.has_kernel and solution.several is False):
+        return solution
+    from gamesweep.solvers.shootout.verdicts import judge
+
+    return judge.judged(solution, accuracies, rules)
+
+
+def find_equilibrium(
+    accuracies: tuple[Fraction, ...],
+    rules: Rules,
+    exact: bool | None,
+    force: bool,
+    on_settling: Callable[[float], None] = lambda seconds: None,
+) -> Solution:
+    """Find the reported equilibrium. It has verdicts only if the solver met no other.
 
     If floats leave a near tie, `on_settling` is first told the estimated seconds to decide it.
     """

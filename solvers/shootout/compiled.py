@@ -7,18 +7,28 @@ from fractions import Fraction
 
 import numpy as np
 
-from gamesweep.solvers.rounded import RoundedPoints, Values
-from gamesweep.solvers.shootout import counts, exact, graph, integers
+from gamesweep.solvers.rounded import RoundedPoints
+from gamesweep.solvers.shootout import counts, exact, graph, integers, records
+from gamesweep.solvers.shootout.evidence import (
+    ALWAYS,
+    NEVER,
+    NOTHING,
+    Evidence,
+    blank_without_choice,
+)
 from gamesweep.solvers.shootout.game import Position, targets
-from gamesweep.solvers.shootout.kernel import limited, newton, plain, unlimited
+from gamesweep.solvers.shootout.kernel import forks, limited, newton, plain, unlimited
 from gamesweep.solvers.shootout.kernel.arithmetic import residue
 from gamesweep.solvers.shootout.kernel.margins import MarginTable
 from gamesweep.solvers.shootout.kernel.sets import Plays
 from gamesweep.solvers.shootout.kernel.work import (
+    CUT_SHORT,
     DOUBTFUL,
+    FORKED,
     MIXED,
     SEVERAL,
     TIED,
+    UNPROVED,
     UNSETTLED,
     UNSOLVED,
     Answers,
@@ -26,13 +36,18 @@ from gamesweep.solvers.shootout.kernel.work import (
     Work,
 )
 from gamesweep.solvers.shootout.positions import openings
-from gamesweep.solvers.shootout.records import new_fight, new_numbers
-from gamesweep.solvers.shootout.rules import AIR, Firing, Rules, Status
-from gamesweep.solvers.shootout.solution import Aim, Number, Opening, Policy, Solution, spread
+from gamesweep.solvers.shootout.rules import AIR, AirBest, Firing, Rules, Status
+from gamesweep.solvers.shootout.solution import (
+    Aim,
+    AimAt,
+    Number,
+    Opening,
+    Policy,
+    Solution,
+    as_only_equilibrium,
+    spread,
+)
 
-_SMALLEST_CHANCE = 1e-100
-"""A point with a smaller chance of a hit or a miss is solved exactly, since floats underflow."""
-_NO_RESIDUES = np.empty((0, 0), np.int64)
 _MOST_VALUES_OF_A_COARSE_GRID = 64
 
 
@@ -49,11 +64,8 @@ class Pass(Enum):
 
 
 def solve_points(points: RoundedPoints, rules: Rules) -> Answers:
-    """Solve a shootout in compiled code for each set of accuracies in `points`.
-
-    Where no equilibrium is found, only the status flags and the players' ranks are set.
-    """
-    solver = _Solver(rules)
+    """Solve a fight for each point. With unlimited bullets, also fill in the verdicts."""
+    solver = _Solver(rules, counts.trials(rules))
     passes = [Pass.PLAIN] * _are_mostly_plain(points, rules) + [Pass.FLOATS, Pass.RESIDUES]
     answers = solver.run(points, passes[0])
     for following in passes[1:]:
@@ -66,7 +78,25 @@ def solve_points(points: RoundedPoints, rules: Rules) -> Answers:
         else:
             answers.flags[at] |= UNSETTLED
     blank_unsolved(answers)
+    blank_without_choice(answers.air_best, answers.air_gain, rules)
     return answers
+
+
+def evidence(points: RoundedPoints, rules: Rules, thorough: bool) -> Evidence:
+    """Go through the equilibria of fights with unlimited bullets."""
+    solver = _Solver(rules, counts.trials(rules), thorough)
+    left = np.flatnonzero(solver.run(points, Pass.FLOATS).flags & TIED)
+    found = solver.evidence
+    solver.run(points.take(left), Pass.RESIDUES)
+    found.put(left, solver.evidence)
+    return found
+
+
+def witness(point: RoundedPoints, rules: Rules, number: int) -> AimAt:
+    """Return the equilibrium of one fight that has this number in its `Evidence`."""
+    solver = _Solver(rules, most_trials=number, thorough=True)
+    solver.run(point, Pass.RESIDUES)
+    return solver.aim_at
 
 
 def blank_unsolved(answers: Answers) -> None:
@@ -74,7 +104,7 @@ def blank_unsolved(answers: Answers) -> None:
     unsolved = np.flatnonzero(answers.flags & UNSOLVED)
     for name, column in answers._asdict().items():
         if name not in ("flags", "rank"):
-            column[unsolved] = -1 if name == "target" else np.nan
+            column[unsolved] = np.nan if column.dtype.kind == "f" else -1
 
 
 def statuses(answers: Answers) -> np.ndarray:
@@ -82,9 +112,11 @@ def statuses(answers: Answers) -> np.ndarray:
     return np.where(answers.flags & UNSOLVED, 2, answers.flags & MIXED > 0).astype(np.int8)
 
 
-def are_among_several(answers: Answers) -> np.ndarray:
-    """Return whether each point's equilibrium was chosen among several."""
-    return answers.flags & SEVERAL > 0
+def have_several(answers: Answers) -> np.ndarray:
+    """Return by fight: 1 if two equilibria pay differently, 0 if all pay the same, or `NOTHING`."""
+    unknown = answers.flags & (UNPROVED | CUT_SHORT | UNSOLVED) > 0
+    is_several = answers.flags & (SEVERAL | UNSOLVED) == SEVERAL
+    return np.where(is_several, 1, NOTHING * unknown).astype(np.int8)
 
 
 def are_settled(answers: Answers) -> np.ndarray:
@@ -99,15 +131,17 @@ def solve(
 
     If floats leave a near tie, call `on_settling` before solving the fight again exactly.
     """
-    point = RoundedPoints(Values.of_fractions(accuracies), np.arange(rules.players)[:, None])
-    solver = _Solver(rules)
+    point, solver = records.one_point(accuracies), _Solver(rules)
     answers = solver.run(point, Pass.FLOATS)
     if answers.flags[0] & TIED:
         answers = solver.run(point, Pass.RESIDUES)
     if answers.flags[0] & DOUBTFUL and counts.can_settle(accuracies, rules):
         on_settling()
         return solver.solve_exactly(accuracies)
-    return solver.solution(answers)
+    solution = solver.solution(answers)
+    if rules.bullets is None and not answers.flags[0] & (FORKED | CUT_SHORT | UNSOLVED):
+        return as_only_equilibrium(solution, rules)
+    return solution
 
 
 class _Solver:
@@ -116,44 +150,56 @@ class _Solver:
     Its working arrays keep the strategy of the last fight solved.
     """
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, most_trials: int = 0, thorough: bool = False) -> None:
         self.rules, seats = rules, rules.players
         if rules.bullets is None:
             choices = 1 << seats
             fire, entered = np.zeros((choices, seats)), np.zeros(choices, bool)
-            self.plays = Plays(MarginTable.of(seats), fire, entered)
+            self.plays = Plays(MarginTable.of(seats), fire, entered, np.zeros(choices, forks.FORK))
             positions = choices * (seats if rules.firing is Firing.FIXED else 1)
         else:
             self.graph = graph.build(rules)
             positions = choices = len(self.graph.code)
         self.work = Work(
-            fight=new_fight(rules),
-            floats=new_numbers(rules, np.float64, float),
-            residues=new_numbers(rules, np.int64, residue),
+            fight=records.new_fight(rules),
+            floats=records.new_numbers(rules, np.float64, float),
+            residues=records.new_numbers(rules, np.int64, residue),
             payoffs=np.zeros((positions, seats)),
             payoff_residues=np.zeros((positions, seats), np.int64),
             victims=np.zeros((choices, seats), np.uint16),
             reached=np.zeros(positions),
         )
+        self.work.fight.most_trials, self.work.fight.thorough = most_trials, thorough
 
+    @np.errstate(all="ignore")  # Interpreted kernels divide by 0 where the result is not used.
     def run(self, points: RoundedPoints, how: Pass) -> Answers:
-        with_residues = how is Pass.RESIDUES
-        values, picks = points.values, np.ascontiguousarray(points.picks.T)
-        residues = _residues(values, picks) if with_residues else _NO_RESIDUES
-        given = PointArrays(values.hit[picks], values.miss[picks], values.order[picks], residues)
-        answers = empty_answers(*picks.shape)
-        fight, floats = self.work.fight, self.work.floats
+        with_residues, seats = how is Pass.RESIDUES, self.rules.players
+        given = records.point_arrays(points, with_residues)
+        answers, refused = empty_answers(len(points), seats), records.unrepresentable(points, given)
         if how is Pass.PLAIN:
-            plain.solve_points(
-                fight, floats, plain.LaneArrays.of(self.rules.players), given, answers
-            )
+            lanes = plain.LaneArrays.of(seats)
+            plain.solve_points(self.work.fight, self.work.floats, lanes, given, answers)
+            answers.air_best[:] = np.where(answers.air_gain > 0, np.int8(ALWAYS), np.int8(NEVER))
         elif self.rules.bullets is None:
-            while not unlimited.solve_points(self.work, self.plays, given, with_residues, answers):
-                fight["found"] = newton.search(fight, floats, self.plays.table)
+            self.evidence = self._run_unlimited(given, with_residues, answers)
+            self.evidence.put(refused, Evidence.empty(1, seats))
+            answers.air_best[:] = self.evidence.verdicts()
         else:
             limited.solve_points(self.work, self.graph, given, with_residues, answers)
-        answers.flags[_unrepresentable(values, picks, given)] |= DOUBTFUL | UNSOLVED
+            answers.flags[:] |= UNPROVED
+        answers.flags[refused] |= DOUBTFUL | UNSOLVED
         return answers
+
+    def _run_unlimited(self, given: PointArrays, with_residues: bool, out: Answers) -> Evidence:
+        work, plays = self.work, self.plays
+        bounds, found, trials, _ = Evidence.empty(*given.hit.shape)
+        while not unlimited.solve_points(work, plays, given, with_residues, out, found, trials):
+            work.fight.found = newton.search(work.fight, work.floats, plays.table)
+        has_one = (out.flags & (FORKED | CUT_SHORT | UNSOLVED) == 0)[:, None, None]
+        np.copyto(found, out.air_gain[..., None], where=has_one)
+        np.copyto(bounds, found, where=(out.flags & CUT_SHORT == 0)[:, None, None])
+        solved = out._replace(flags=np.where(out.flags & SEVERAL, SEVERAL, out.flags))
+        return Evidence(bounds, found, trials, have_several(solved))
 
     def solve_exactly(self, accuracies: tuple[Fraction, ...]) -> Solution:
         """Solve a shootout in exact arithmetic, after floats met a tie too near to decide."""
@@ -173,25 +219,25 @@ class _Solver:
             survivals=tuple(answers.survival[0].tolist()),
             turns=None if math.isnan(turns) else turns,
             regret=answers.regret.item(),
-            several=bool(flags & SEVERAL),
+            several=None if flags & (UNPROVED | DOUBTFUL) else False,
             openings=tuple(
                 self._opening(first[seat], seat, gain) if seat in first else None
                 for seat, gain in enumerate(answers.air_gain[0].tolist(), 1)
             ),
-            policy=Policy(self.rules, self._aim_at),
+            policy=Policy(self.rules, self.aim_at),
             settled=not flags & DOUBTFUL,
         )
 
     def _opening(self, position: Position, seat: int, air_gain: float) -> Opening:
         payoffs = self.work.fight["options"][seat - 1].tolist()
         options = {target: payoffs[target] for target in targets(self.rules, position.alive, seat)}
-        return Opening(self._aim_at(position, seat), options, air_gain if AIR in options else None)
+        return Opening(self.aim_at(position, seat), options, air_gain if AIR in options else None)
 
-    def _aim_at(self, position: Position, seat: int) -> Aim:
+    def aim_at(self, position: Position, seat: int) -> Aim:
         if self.rules.bullets is None:
             row = sum(1 << (standing - 1) for standing in position.alive)
         else:
-            row = self.graph.position[graph.code_of(self.rules, position)]
+            row = graph.number_of(self.graph, self.rules, position)
         mask = self.work.victims[row, seat - 1].item()
         fire = self.plays.fire[row, seat - 1] if self.rules.bullets is None else mask > 0
         return spread(float(fire), tuple(s for s in position.alive if mask >> (s - 1) & 1))
@@ -207,36 +253,10 @@ def _are_mostly_plain(points: RoundedPoints, rules: Rules) -> bool:
     return is_fine and counts.has_plain_points(rules)
 
 
-def _residues(values: Values, picks: np.ndarray) -> np.ndarray:
-    """Return each accuracy modulo a large prime, for exact tests of whether payoffs are equal.
-
-    The array is empty if the floats are the exact accuracies.
-    """
-    if values.are_doubles:
-        return _NO_RESIDUES
-    table = np.zeros(len(values.hit), np.int64)
-    table[picks] = 1
-    for place in np.flatnonzero(table).tolist():
-        table[place] = residue(values.exact(place))
-    return table[picks]
-
-
-def _unrepresentable(values: Values, picks: np.ndarray, given: PointArrays) -> np.ndarray:
-    """Return the indices of the shootouts that the compiled solver cannot represent.
-
-    They have an accuracy very near 0 or 1, or one whose denominator is a multiple of the prime that
-    is used to test for ties.
-    """
-    extreme = np.minimum(given.hit, given.miss) < _SMALLEST_CHANCE
-    for place in np.unique(picks[extreme]).tolist():
-        if values.exact(place) in (0, 1):
-            extreme &= picks != place
-    return np.union1d(np.flatnonzero(extreme), np.flatnonzero(given.residue < 0)) // len(picks.T)
-
-
 def _store(solution: Solution, answers: Answers, at: int) -> None:
     flags = {Status.PURE: 0, Status.MIXED: MIXED, Status.UNSOLVED: UNSOLVED}
-    answers.flags[at] = flags[solution.status] | SEVERAL * bool(solution.several) | DOUBTFUL
+    is_proved = solution.several is False
+    answers.flags[at] = flags[solution.status] | DOUBTFUL | (0 if is_proved else UNPROVED)
     if solution.openings is None:
         return
     answers.regret[at], answers.turns[at] = _or_nan(solution.regret), _or_nan(solution.turns)
@@ -246,6 +266,8 @@ def _store(solution: Solution, answers: Answers, at: int) -> None:
         answers.target[at, seat] = opening.target if opening and opening.target is not None else -1
         answers.fire[at, seat] = _or_nan(opening.fire if opening else None)
         answers.air_gain[at, seat] = _or_nan(opening.air_gain if opening else None)
+        verdict = opening.air_best if opening else None
+        answers.air_best[at, seat] = list(AirBest).index(verdict or AirBest.OPEN)
 
 
 def _or_nan(number: Number | None) -> Number:
@@ -254,8 +276,9 @@ def _or_nan(number: Number | None) -> Number:
 
 def empty_answers(points: int, seats: int) -> Answers:
     return Answers(
-        np.empty(points, np.uint8),
+        np.empty(points, np.uint16),
         *np.empty((2, points)),
         *np.empty((2, points, seats), np.int8),
         *(np.empty((points, seats)) for _ in range(5)),
+        np.empty((points, seats), np.int8),
     )

@@ -22,6 +22,7 @@ MOST_INTEGER_STEPS_TO_SETTLE = 30_000_000
 MOST_ENGINE_FRACTION_STEPS_BY_DEFAULT = 20_000
 """The general solver answers in fractions by default if that takes at most this many operations."""
 
+_MOST_PAYOFFS_TO_BOUND = 2**24
 _FRACTION_BITS_PER_STEP = 9000
 _INTEGER_BITS_PER_STEP = 8000
 _VECTORISED_SEATS = range(3, 8)
@@ -109,6 +110,23 @@ def has_plain_points(rules: Rules) -> bool:
     """Return whether the vectorised kernel, `kernel/plain.py`, solves most random points."""
     choose_freely = rules.bullets is None and set(rules.behaviour) == {Behaviour.BEST}
     return choose_freely and rules.players in _VECTORISED_SEATS and rules.worth[1] < rules.worth[0]
+
+
+def trials(rules: Rules) -> int:
+    """Return how many equilibria of a fight with loops or volleys may be tried for its verdicts."""
+    return 64 if rules.players <= 8 else 16
+
+
+def attempts(rules: Rules) -> int:
+    """Count the attempts to find equilibria that disagree, in a fight with limited bullets."""
+    if rules.firing is Firing.RANDOM:
+        return 16 if rules.players == 3 else 4
+    return {3: 128, 4: 16}.get(rules.players, 8)
+
+
+def is_too_large_to_bound(rules: Rules) -> bool:
+    """Return whether a fight with limited bullets has too many payoffs to hold for a verdict."""
+    return rules.has_kernel and moves(rules) * rules.players > _MOST_PAYOFFS_TO_BOUND
 
 
 def engine_states(rules: Rules) -> int:

@@ -20,7 +20,15 @@ from gamesweep.solvers.shootout.rules import (
     ranks,
     without,
 )
-from gamesweep.solvers.shootout.solution import Aim, Number, Opening, Policy, Solution, spread
+from gamesweep.solvers.shootout.solution import (
+    Aim,
+    Number,
+    Opening,
+    Policy,
+    Solution,
+    as_only_equilibrium,
+    spread,
+)
 from gamesweep.solvers.shootout.stage import FIRE, HOLD, Play, Stage
 
 Payoffs = dict[int, Fraction]
@@ -44,7 +52,8 @@ def solve(accuracies: tuple[Fraction, ...], rules: Rules, in_floats: bool = Fals
         return Solution(Status.UNSOLVED)
     if fight.regret >= MOST_REGRET:
         return Solution(Status.UNSOLVED)
-    return fight.solution(rounded if in_floats or fight.regret else Fraction)
+    solution = fight.solution(rounded if in_floats or fight.regret else Fraction)
+    return as_only_equilibrium(solution, rules) if fight.has_no_fork else solution
 
 
 def rounded(number: Number) -> float:
@@ -65,7 +74,8 @@ class _Fight(ABC):
         self.moves: dict[tuple[Position, int], tuple[Fraction, Seats]] = {}
         """By position and seat: the chance of firing, and the rivals that it may fire at."""
         self.regret = Fraction(0)
-        self.several = False
+        self.has_no_fork = self.is_dominant = rules.bullets is None
+        """Whether each set has one equilibrium and no tied victims, and if dominance shows that."""
 
     @abstractmethod
     def work_back(self) -> None:
@@ -102,6 +112,9 @@ class _Fight(ABC):
                 stakes = self.stakes(position, seat)
                 best = max(stakes.values())
                 among = tuple(rival for rival in among if stakes[rival] == best)
+                self.has_no_fork &= (
+                    len(among) == 1 or self.rules.behaviour[seat - 1] is Behaviour.AIR
+                )
         if habit is Behaviour.RANDOM:
             return among
         if habit is Behaviour.NEXT:
@@ -156,7 +169,7 @@ class _Fight(ABC):
             ),
             turns=None if turns is None else shown(turns),
             regret=shown(self.regret),
-            several=self.several,
+            several=False if self.has_no_fork and self.is_dominant else None,
             openings=tuple(opening(first[s], s) if s in first else None for s in seats),
             policy=Policy(self.rules, aim_at),
             settled=True,
@@ -278,9 +291,12 @@ class _Unlimited(_Fight):
                     self.payoffs[turn][seat] = after_hit[seat][seat]
 
     def _choose(self, stage: Stage) -> Play:
+        if play := stage.dominant_play():
+            return play
+        self.is_dominant = False
         if found := stage.equilibria():
             shots = {tuple(play[s] * self.accuracy[s] for s in stage.alive) for play in found}
-            self.several |= len(shots) > 1
+            self.has_no_fork &= len(shots) == 1
             return found[0]
         from gamesweep.solvers.shootout.irrational import search
 

@@ -143,6 +143,18 @@ def payoffs(rules: Rules, alive: Seats) -> list[Fraction]:
     return [rules.worth[len(standing) - 1] * (team in standing) for team in rules.teams]
 
 
+def priority(behaviour: Behaviour, ranks: Sequence[Chance], seat: int, victim: int) -> Chance:
+    """Return a sort key for a victim, lowest for the one that a seat with this script picks."""
+    match behaviour:
+        case Behaviour.STRONGEST:
+            return -ranks[victim - 1]
+        case Behaviour.WEAKEST:
+            return ranks[victim - 1]
+        case Behaviour.NEXT:
+            return (victim - seat) % len(ranks)
+    return 0
+
+
 def _armed(alive: Seats, bullets: tuple[int, ...] | None) -> Seats:
     return alive if bullets is None else tuple(seat for seat in alive if bullets[seat - 1])
 
@@ -176,10 +188,11 @@ class Shootout:
 
         Of equally good actions, a player draws among those with the lowest number.
         """
-        before_all, tiebreak = -self.players - 1, Behaviour(self.rules.tiebreak)
+        before_all = -self.players - 1
+        key = partial(priority, Behaviour(self.rules.tiebreak), self.ranks)
         holding = before_all if self.rules.indifferent is Indifferent.HOLD else -before_all
         return [
-            [holding if own == HOLD else self._priority(tiebreak, seat, own[0]) for own in actions]
+            [holding if own == HOLD else key(seat, own[0]) for own in actions]
             for seat, actions in enumerate(self.actions(turn) or (), 1)
         ]
 
@@ -233,15 +246,4 @@ class Shootout:
             return [HOLD]
         if behaviour in (Behaviour.RANDOM, Behaviour.AIR):
             return [without(legal, AIR)]
-        return [(min(without(legal, AIR), key=partial(self._priority, behaviour, seat)),)]
-
-    def _priority(self, behaviour: Behaviour, seat: int, victim: int) -> Chance:
-        """Return a sort key for a victim, lowest for the one that a scripted player picks."""
-        match behaviour:
-            case Behaviour.STRONGEST:
-                return -self.ranks[victim - 1]
-            case Behaviour.WEAKEST:
-                return self.ranks[victim - 1]
-            case Behaviour.NEXT:
-                return (victim - seat) % self.players
-        return 0
+        return [(min(without(legal, AIR), key=partial(priority, behaviour, self.ranks, seat)),)]

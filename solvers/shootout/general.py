@@ -5,22 +5,22 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, lru_cache, partial, reduce
 from typing import Any
 
 import numpy as np
 
 from gamesweep.solvers import stochastic
-from gamesweep.solvers.shootout import game
+from gamesweep.solvers.rounded import RoundedPoints
+from gamesweep.solvers.shootout import game, loops
 from gamesweep.solvers.shootout.game import Action, Aims, Chance, Shootout, Turn
-from gamesweep.solvers.shootout.loops import Loop
-from gamesweep.solvers.shootout.positions import all_turns, loop_through, opening_turns
+from gamesweep.solvers.shootout.positions import all_turns, opening_turns
 from gamesweep.solvers.shootout.rules import AIR, Rules, Status, ranks
 from gamesweep.solvers.shootout.solution import Aim, Opening, Policy, Solution, mean_by_target
 
 SMALLEST_ACCURACY = Fraction(1, 10**100)
 """The least positive accuracy that the general solver takes. In floats, less could pass for 0."""
-_TIE = 1e-12
+TIE = 1e-12
 """Two payoffs in floats count as equal if they differ by less than this share of their size."""
 
 
@@ -63,6 +63,26 @@ def solve(accuracies: tuple[Fraction, ...], rules: Rules, exact: bool) -> Soluti
     )
 
 
+def solve_points(points: RoundedPoints, rules: Rules) -> tuple["stochastic.BatchSolution", "Play"]:
+    return solve_batch(_solver(rules), points, rules)
+
+
+def solve_batch(
+    solver: "stochastic.BatchSolver", points: RoundedPoints, rules: Rules, **more: np.ndarray
+) -> tuple["stochastic.BatchSolution", "Play"]:
+    solved = solver.solve({"accuracies": points.x.T, "ranks": points.ranks.astype(float), **more})
+    fight = Shootout(list(points.x), (), rules)
+    return solved, Play(fight, solved.strategy, lambda turn: list(solved.values(turn).T))
+
+
+@lru_cache(4)
+def _solver(rules: Rules) -> "stochastic.BatchSolver":
+    """Return a batch solver for these rules, cached since it remembers reading them."""
+    return stochastic.BatchSolver(
+        partial(Shootout, rules=rules), all_turns(rules), ending=lambda turn: turn.position.alive
+    )
+
+
 class Play:
     """Converts the general solver's results to a shootout's aims, payoffs and chances.
 
@@ -76,9 +96,9 @@ class Play:
         values: Callable[[Turn], Sequence[Chance]],
     ) -> None:
         self.fight, self._rules = fight, fight.rules
-        self._strategy, self._values, self._outcomes = strategy, cache(values), cache(self._follow)
+        self._strategy, self.values, self.aims = strategy, cache(values), cache(self._aims)
 
-    def aims(self, turn: Turn) -> Aims:
+    def _aims(self, turn: Turn) -> Aims:
         strategy = self._strategy(turn)
         aims: dict[int, dict[int, Chance]] = {seat: defaultdict(int) for seat in turn.shooters}
         for seat, aim in aims.items():
@@ -89,7 +109,7 @@ class Play:
 
     def payoffs(self) -> list[Chance]:
         """Return each seat's payoff, undoing the discount on the draw of who fires first."""
-        return [value / self.fight.discount for value in self._values(self.fight.start)]
+        return [value / self.fight.discount for value in self.values(self.fight.start)]
 
     def chances(self, endings: Iterable[tuple[Any, Chance]]) -> tuple[list[Chance], list[Chance]]:
         """Return each seat's chances of winning and of surviving a shootout.
@@ -120,33 +140,19 @@ class Play:
             found[seat] = mean_by_target(aims), mean_by_target(options), gain
         return found
 
+    def air_gain(self, turn: Turn, seat: int) -> Chance:
+        return self._air_gain(self.aims(turn)[seat], self._options(turn, seat))
+
     def _options(self, turn: Turn, seat: int) -> dict[int, Chance]:
-        """Return a seat's payoff with each target, if it keeps that target when the turn recurs."""
-        fight, aims = self.fight, self.aims(turn)
-        loop = Loop(
-            loop_through(self._rules, turn),
-            self._outcomes,
-            lambda then: self._values(then)[seat - 1],
-            fight.discount,
-        )
-        return {
-            target: loop.value(
-                fight.outcomes_of_aims(turn, {**aims, seat: fight.aim((target,))}),
-                endless=fight.payoffs(turn)[seat - 1],
-            )
-            for target in game.targets(self._rules, turn.position.alive, seat)
-        }
+        return loops.options(self.fight, turn, seat, self.aims, self.values)
 
     def _air_gain(self, aim: Aim, options: Mapping[int, Chance]) -> Chance:
         best = reduce(np.maximum, (payoff for target, payoff in options.items() if target != AIR))
         gain, holds = options[AIR] - best, aim.get(AIR, 0)
-        tolerance = 0 if self.fight.number is Fraction else _TIE * best
+        tolerance = 0 if self.fight.number is Fraction else TIE * best
         # A seat that mixes is indifferent, whatever rounding has left of the difference.
         is_strict = (abs(gain) > tolerance) & ((holds == 0) | (holds == 1))
         return gain * is_strict + 0  # Adding 0 turns -0.0 into 0.0.
-
-    def _follow(self, turn: Turn) -> game.Outcomes:
-        return self.fight.outcomes_of_aims(turn, self.aims(turn))
 
 
 def _least(one: Chance, other: Chance) -> Chance:

@@ -17,11 +17,29 @@ def build(rules: Rules) -> Graph:
     bullets = np.array(rules.bullets)
     graph = (_in_order if rules.firing is Firing.FIXED else _at_random)(bullets)
     for seat, opening in openings(rules).items():
-        graph.openings[seat - 1] = graph.position[code_of(rules, opening)]
+        graph.openings[seat - 1] = number_of(graph, rules, opening)
     return graph
 
 
-def code_of(rules: Rules, position: Position) -> int:
+def moves(graph: Graph) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """List each pair of a position and a seat that may have the turn in it, counted from 0.
+
+    The third array has the next position, by pair and by who is hit. In the columns of the mover
+    and of the fallen it has the position after a miss.
+    """
+    seats = np.arange(len(graph.spend))
+    positions, movers = map(np.array, np.nonzero(graph.movers[:, None] >> seats & 1))
+    is_rival = (graph.alive[positions, None] >> seats & 1 == 1) & (movers[:, None] != seats)
+    missed = graph.code[positions] - graph.spend[movers]
+    return positions, movers, graph.position[missed[:, None] - graph.drop[positions] * is_rival]
+
+
+def number_of(graph: Graph, rules: Rules, position: Position) -> int:
+    """Return the number of a position in which someone has a turn, or that of the start."""
+    return graph.position.item(_code(rules, position) if position.movers else -1)
+
+
+def _code(rules: Rules, position: Position) -> int:
     start, left = rules.bullets or (), position.bullets or ()
     alive = [seat - 1 for seat in position.alive]
     if rules.firing is Firing.RANDOM:

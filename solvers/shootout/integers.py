@@ -18,7 +18,7 @@ import numpy as np
 from gamesweep.solvers.shootout import counts
 from gamesweep.solvers.shootout.exact import rounded
 from gamesweep.solvers.shootout.game import Position, may_hold
-from gamesweep.solvers.shootout.graph import code_of
+from gamesweep.solvers.shootout.graph import moves, number_of
 from gamesweep.solvers.shootout.kernel.limited import Graph
 from gamesweep.solvers.shootout.positions import openings
 from gamesweep.solvers.shootout.rules import AIR, Behaviour, Rules, Status, in_turn_after, ranks
@@ -46,11 +46,7 @@ class _Fight:
         self.worth = [int(worth * self.denominator) for worth in rules.worth]
         self.seats_in = _seats_in_masks(rules.players)
 
-        seats = np.arange(rules.players)
-        positions, movers = np.nonzero(graph.movers[:, None] >> seats & 1)
-        is_rival = (graph.alive[positions, None] >> seats & 1 == 1) & (movers[:, None] != seats)
-        missed = graph.code[positions] - graph.spend[movers]
-        self.after = graph.position[missed[:, None] - graph.drop[positions] * is_rival]
+        positions, _, self.after = moves(graph)
         """The next position, by move and by who is hit. The shooter's column stands for a miss."""
         self.first_move = np.searchsorted(positions, np.arange(len(graph.code)))
         self.last_reader = np.arange(len(graph.code))
@@ -88,7 +84,6 @@ class _Fight:
             ),
             turns=shown(turns),
             regret=0.0,
-            several=False,
             openings=tuple(
                 self._opening(first[seat], seat) if seat in first else None
                 for seat in self.rules.seats
@@ -101,16 +96,16 @@ class _Fight:
         """Choose the shots in a position, and return the numerator of each player's payoff."""
         alive = self.seats_in(self.graph.alive.item(position))
         payoffs = [0] * self.rules.players
-        moves = list(self._moves(position))
-        if not moves:
+        turns = list(self._moves(position))
+        if not turns:
             for seat in alive:
                 payoffs[seat] = self.worth[len(alive) - 1]
-        for mover, after in moves:
+        for mover, after in turns:
             victims = self._choose(alive, mover, after)
             self.victims[position, mover] = sum(1 << victim for victim in victims)
             if position == self.graph.openings[mover]:
                 self._record_options(mover, after)
-            weights, total = self._chances(mover, victims, after, len(moves))
+            weights, total = self._chances(mover, victims, after, len(turns))
             ahead = [(weight, self.payoffs[then]) for weight, then in weights]
             for seat in alive:
                 payoffs[seat] += sum([weight * then[seat] for weight, then in ahead]) // total
@@ -169,13 +164,13 @@ class _Fight:
         for position in range(start, -1, -1):
             if not (chance := reached.pop(position, 0)):
                 continue
-            if moves := list(self._moves(position)):
+            if shots := list(self._moves(position)):
                 turns += chance
             else:
                 endings[self.graph.alive.item(position)] += chance
-            for mover, after in moves:
+            for mover, after in shots:
                 victims = self.seats_in(self.victims.item(position, mover))
-                weights, total = self._chances(mover, victims, after, len(moves))
+                weights, total = self._chances(mover, victims, after, len(shots))
                 for weight, then in weights:
                     reached[then] += chance * weight // total
         return endings, turns
@@ -197,7 +192,7 @@ class _Fight:
         return Opening(self._aim_at(position, seat), shown, gain)
 
     def _aim_at(self, position: Position, seat: int) -> Aim:
-        mask = self.victims.item(self.graph.position[code_of(self.rules, position)], seat - 1)
+        mask = self.victims.item(number_of(self.graph, self.rules, position), seat - 1)
         return spread(float(mask > 0), tuple(victim + 1 for victim in self.seats_in(mask)))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from gamesweep.solvers.shootout.kernel import newton
 from gamesweep.solvers.shootout.kernel.margins import MarginTable
 from gamesweep.solvers.shootout.kernel.work import FIGHT, numbers_dtype
+from gamesweep.solvers.shootout.records import new_record
 from gamesweep.solvers.shootout.rules import Firing
 from gamesweep.solvers.shootout.stage import Play, Stage
 
@@ -17,7 +18,7 @@ def search(stage: Stage, lone_worth: Fraction) -> Play | None:
     Return the floats found as fractions, or None if the search fails. The caller must verify them.
     """
     seats, size = stage.alive, len(stage.alive)
-    fight, floats = np.zeros(1, FIGHT)[0], np.zeros(1, numbers_dtype(np.float64))[0]
+    fight, floats = new_record(FIGHT), new_record(numbers_dtype(np.float64))
     bound = {**stage.bound, **stage.play_of_seats_that_cannot_hit()}
     fight["in_order"] = stage.firing is Firing.FIXED
     fight["size"], fight["members"][:size] = size, range(size)

@@ -7,8 +7,10 @@ fractions, floats, or arrays with a float for each point.
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
-from gamesweep.solvers.shootout.game import Chance, Outcomes, Turn
+from gamesweep.solvers.shootout.game import Aims, Chance, Outcomes, Shootout, Turn, targets
+from gamesweep.solvers.shootout.positions import loop_through
 
 _Row = dict[Hashable, Chance]
 """One turn's equation: the discounted chance of moving to each turn not yet eliminated.
@@ -17,6 +19,32 @@ It also has the two keys `_GAINED` and `_LEFT`.
 """
 _GAINED = "the value gained before the play reaches one of those turns"
 _LEFT = "the chance of reaching none of them, in which a discount counts as leaving"
+
+
+def options(
+    fight: Shootout,
+    turn: Turn,
+    seat: int,
+    aims: Callable[[Turn], Aims],
+    values: Callable[[Turn], Any],
+) -> dict[int, Chance]:
+    """Return a seat's payoff with each target, if it keeps that target whenever the turn recurs.
+
+    `aims` and `values` give the play at a turn, and every seat's payoff from it.
+    """
+    loop = Loop(
+        loop_through(fight.rules, turn),
+        lambda then: fight.outcomes_of_aims(then, aims(then)),
+        lambda then: values(then)[seat - 1],
+        fight.discount,
+    )
+    return {
+        target: loop.value(
+            fight.outcomes_of_aims(turn, {**aims(turn), seat: fight.aim((target,))}),
+            endless=fight.payoffs(turn)[seat - 1],
+        )
+        for target in targets(fight.rules, turn.position.alive, seat)
+    }
 
 
 class Loop:

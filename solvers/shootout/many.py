@@ -11,7 +11,7 @@ from gamesweep.solvers.numbers import parse_chance
 from gamesweep.solvers.rounded import RoundedPoints, Values
 from gamesweep.solvers.shootout import cost
 from gamesweep.solvers.shootout.inputs import read_rules
-from gamesweep.solvers.shootout.rules import FEWEST_SEATS, MOST_SEATS, Rules, Status
+from gamesweep.solvers.shootout.rules import FEWEST_SEATS, MOST_SEATS, AirBest, Rules, Status
 
 _POINTS_PER_BATCH = 2**14
 _DECIMAL_SCALE = 10**15
@@ -45,30 +45,19 @@ class Solutions:
     regret: np.ndarray
     """For each fight, the most that a player who is not scripted could gain by deviating."""
     several: np.ndarray
-    """By point: whether the equilibrium was chosen among several."""
+    """By point: True if two equilibria pay differently, False if all pay the same, else None."""
     settled: np.ndarray
     """For each fight, False if rounding decided a near tie. None if the general solver was used."""
+    air_best: np.ndarray
+    """Each seat's verdict on holding: "always", "never", "depends" or "open", or None."""
 
 
 def solve_many(accuracies: ArrayLike, *, force: bool = False, **rules: object) -> Solutions:
     """Solve many shootouts in floats, with the solver that sweeps use, in this process.
 
-    Parameters
-    ----------
-    accuracies : array_like, shape (..., seats)
-        The last axis holds the 2 to 16 accuracies of one fight. A float with at most 15 decimal
-        places means that decimal, so 0.1 is exactly 1/10. Fractions and text such as ``"1/3"``
-        are read exactly, but more slowly.
-    force : bool
-        Start even if the work is estimated at over an hour or 8 GB.
-    **rules
-        The rules, as for `solve`. They are the same for all fights.
-
-    Returns
-    -------
-    Solutions
-        Arrays named ``status``, ``payoffs``, ``wins``, ``survivals``, ``targets``, ``fire``,
-        ``air_gain``, ``turns``, ``regret``, ``several`` and ``settled``.
+    The last axis of `accuracies` holds the 2 to 16 accuracies of one fight. A float with at most 15
+    decimal places means that decimal, so 0.1 is exactly 1/10. Fractions and text such as `"1/3"`
+    are read exactly, but more slowly. The other arguments are as for `solve`.
 
     Examples
     --------
@@ -109,8 +98,9 @@ def solve_points(points: RoundedPoints, rules: Rules) -> Solutions:
         air_gain=answers.air_gain,
         turns=answers.turns,
         regret=answers.regret,
-        several=compiled.are_among_several(answers) & (status != Status.UNSOLVED),
+        several=np.array([False, True, None])[compiled.have_several(answers)],
         settled=compiled.are_settled(answers) if rules.has_kernel else np.full(len(points), None),
+        air_best=np.array([*(verdict.value for verdict in AirBest), None])[answers.air_best],
     )
 
 

@@ -17,7 +17,7 @@ def all_positions(rules: Rules) -> list[Position]:
     pending = game.starts(rules)
     found = set(pending)
     while pending:
-        fresh = set(_successors(rules, pending.pop())) - found
+        fresh = set(successors(rules, pending.pop())) - found
         found |= fresh
         pending += fresh
     return sorted(found, key=lambda p: (-sum(p.bullets or ()), _lives_lost(rules, p), p))
@@ -89,7 +89,8 @@ def is_possible(rules: Rules, position: Position) -> bool:
     return all(0 <= spent[s] == min(rounds[s], rules.bullets[s - 1]) for s in alive)
 
 
-def _successors(rules: Rules, position: Position) -> Iterator[Position]:
+def successors(rules: Rules, position: Position) -> Iterator[Position]:
+    """Yield the positions that can follow one turn in this one, some of them repeatedly."""
     for turn in game.turns(rules, position) if position.movers else ():
         landed: set[Seats] = {()}
         for seat in turn.shooters:

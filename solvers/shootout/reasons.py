@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache
 from itertools import product
 from math import prod
@@ -11,10 +12,11 @@ from gamesweep.solvers.display import html_table
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import named, parse_whole
 from gamesweep.solvers.shootout import api, game
+from gamesweep.solvers.shootout.dissent import Dissent, dissent
 from gamesweep.solvers.shootout.game import Chance, Turn
 from gamesweep.solvers.shootout.inputs import read_accuracies
 from gamesweep.solvers.shootout.positions import opening_turns
-from gamesweep.solvers.shootout.rules import AIR, Rules, Seats
+from gamesweep.solvers.shootout.rules import AIR, AirBest, Rules, Seats
 from gamesweep.solvers.shootout.solution import Aim, Number, Opening, Solution, describe
 from gamesweep.solvers.shootout.survivors import Survivors
 from gamesweep.solvers.shootout.values import Expectation, PolicyValues, State
@@ -64,6 +66,10 @@ class Explanation:
     aim: Aim
     choices: tuple[Choice, ...]
     """The targets compared: the air and the player's victim, or its victim and the next best."""
+    air_best: AirBest | None = None
+    """The seat's verdict over all equilibria. The choices are those of the reported one."""
+    dissent: Dissent | None = None
+    """Two equilibria that disagree, if the verdict is "depends"."""
 
     def _repr_html_(self) -> str:
         rows = (
@@ -78,6 +84,7 @@ class Explanation:
             for outcome in choice.outcomes
         )
         caption = f"Why seat {self.seat} aims at {describe(self.aim)}"
+        caption += f". The verdict on the air: {self.air_best}" * bool(self.air_best)
         return html_table(caption, ["target", "payoff", "next hit", "chance", "value"], rows)
 
 
@@ -92,23 +99,8 @@ def explain(
 ) -> Explanation:
     """Explain a player's first shot: who is hit next if it holds or fires, and what that pays.
 
-    Parameters
-    ----------
-    accuracies : sequence
-        The 2 to 16 accuracies, as for `solve`.
-    seat : int
-        The seat to explain, counted from 1.
-    alive : sequence of int, optional
-        The seats that still stand, to ask about a later position. The rules `bullets` and `lives`
-        then say what each seat has left.
-    exact, force, **rules
-        As for `solve`.
-
-    Returns
-    -------
-    Explanation
-        The seat's ``aim``, and its ``choices``. Each choice has a ``target``, a ``payoff`` and
-        ``outcomes``, and each outcome has ``hits``, a ``chance`` and a ``value`` to the seat.
+    `seat` counts from 1. `alive` lists the seats that still stand, to ask about a later position,
+    and the rules `bullets` and `lives` then say what each has left. The rest is as for `solve`.
 
     Examples
     --------
@@ -127,7 +119,8 @@ def explain(
     solution = api.solve_checked(x, survivors.rules, exact, force)
     if solution.policy is None:
         raise InputError("no equilibrium was found, so there is no opening to explain")
-    return explanation(PolicyValues(x, survivors.rules, solution), solution, own, survivors)
+    values = PolicyValues(x, survivors.rules, solution.policy, solution._is_exact)
+    return explanation(x, values, solution, own, survivors)
 
 
 def read_seat(name: str, value: object, survivors: Survivors) -> int:
@@ -142,7 +135,11 @@ def read_seat(name: str, value: object, survivors: Survivors) -> int:
 
 
 def explanation(
-    values: PolicyValues, solution: Solution, seat: int, survivors: Survivors
+    accuracies: tuple[Fraction, ...],
+    values: PolicyValues,
+    solution: Solution,
+    seat: int,
+    survivors: Survivors,
 ) -> Explanation:
     """Explain a player's first shot in a fight among the survivors of a larger one.
 
@@ -151,7 +148,15 @@ def explanation(
     opening = (solution.openings or ())[seat - 1]
     assert opening, "read_seat refuses a seat without a turn"
     choices = (_choice(values, seat, target, survivors) for target in _targets_to_show(opening))
-    return Explanation(survivors.seat(seat), survivors.by_target(opening.aim), tuple(choices))
+    return Explanation(
+        seat=survivors.seat(seat),
+        aim=survivors.by_target(opening.aim),
+        choices=tuple(choices),
+        air_best=opening.air_best,
+        dissent=dissent(accuracies, seat, survivors)
+        if opening.air_best is AirBest.DEPENDS
+        else None,
+    )
 
 
 def _targets_to_show(opening: Opening) -> list[int]:

@@ -1,7 +1,7 @@
 """The result of solving a shootout: everyone's aim in every position, and the outcome."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -15,12 +15,23 @@ from gamesweep.solvers.shootout.positions import (
     is_possible,
     opening_turns,
 )
-from gamesweep.solvers.shootout.rules import AIR, Behaviour, Firing, Rules, Seats, Status, without
+from gamesweep.solvers.shootout.rules import (
+    AIR,
+    AirBest,
+    Behaviour,
+    Firing,
+    Rules,
+    Seats,
+    Status,
+    without,
+)
 
 Number = Fraction | float
 
 Aim = Mapping[int, Number]
 """Each target's chance. 0 is the air, and a target that is never taken is left out."""
+AimAt = Callable[[Position, int], Aim]
+"""A function from a position, and a seat that may have the turn in it, to that seat's aim."""
 
 _FIRINGS_WITH_WAITING = Firing.RESHUFFLED, Firing.LOT
 
@@ -48,7 +59,7 @@ class Move(_MoveFields):
 class Policy:
     """How each seat aims in every position that some play can lead to. Iterate for the moves."""
 
-    def __init__(self, rules: Rules, aim_at: Callable[[Position, int], Aim]) -> None:
+    def __init__(self, rules: Rules, aim_at: AimAt) -> None:
         self._rules, self._aim_at = rules, aim_at
 
     def __iter__(self) -> Iterator[Move]:
@@ -65,26 +76,12 @@ class Policy:
         lives: Iterable[int] | None = None,
         waiting: Iterable[int] | None = None,
     ) -> Aim:
-        """Return how a seat aims at its turn in a position.
+        """Return the chance of each target that a seat takes at its turn. 0 is the air.
 
-        Parameters
-        ----------
-        alive : iterable of int
-            The seats that stand, counted from 1.
-        seat : int
-            The seat whose turn it is.
-        bullets : iterable of int, optional
-            What each seat has left. Required where bullets are limited.
-        lives : iterable of int, optional
-            What each seat has left. By default no living seat has lost one.
-        waiting : iterable of int, optional
-            Required in `reshuffled` order, as the other seats yet to fire in this round, and in
-            an order drawn by `lot`, as the other armed seats in the order of their coming turns.
-
-        Returns
-        -------
-        dict
-            The chance of each target that the seat may take. 0 is the air.
+        `alive` lists the seats that stand. `bullets` and `lives` say what each seat has left, and
+        `bullets` is required where they are limited. `waiting` is required in `reshuffled` order,
+        as the other seats yet to fire in this round, and in an order drawn by `lot`, as the other
+        armed seats in the order of their coming turns.
 
         Examples
         --------
@@ -171,6 +168,15 @@ class Opening:
     """
     air_gain: Number | None
     """What holding gains over firing at the best victim. None where the seat may not hold."""
+    air_best: AirBest | None = None
+    """Whether that gain is positive in every equilibrium: "always", "never", "depends" or "open".
+
+    It is None, as the two ranges are, if the seat may not hold or follows a script.
+    """
+    air_gain_bounds: tuple[Number, Number] | None = None
+    """The least and the most that holding can gain in any equilibrium. None if not proved."""
+    air_gains_found: tuple[Number, Number] | None = None
+    """The least and the most that holding gains in the equilibria that were found."""
 
     @property
     def fire(self) -> Number:
@@ -197,7 +203,7 @@ class Solution:
     regret: Number | None = None
     """The most that a player who is not scripted could gain by deviating in any one position."""
     several: bool | None = None
-    """Whether some set of survivors had another equilibrium with as few seats that mix."""
+    """True if two equilibria pay differently, False if all pay the same, else None."""
     openings: tuple[Opening | None, ...] | None = field(default=None, repr=False)
     """Each seat's first turn, with its aim and its options. None for a seat without a bullet."""
     policy: Policy | None = field(default=None, repr=False, compare=False)
@@ -208,6 +214,10 @@ class Solution:
     choose. An `unsolved` point has False if its size is the reason, and None otherwise.
     """
 
+    @property
+    def _is_exact(self) -> bool:
+        return isinstance(self.regret, Fraction)
+
     def _repr_html_(self) -> str:
         if not (self.openings and self.payoffs and self.wins and self.survivals):
             return html_table("No equilibrium was found", ["status"], [[self.status]])
@@ -217,16 +227,30 @@ class Solution:
                 str(seat),
                 describe(opening.aim if opening else None),
                 *(f"{float(n):.6f}" for n in numbers),
+                (opening and opening.air_best) or "",
             ]
             for seat, (opening, *numbers) in enumerate(seats, 1)
         ]
-        headings = ["seat", "opening", "payoff", "win", "survival"]
+        headings = ["seat", "opening", "payoff", "win", "survival", "air is best"]
         caption = f"A {self.status} equilibrium of the shootout"
         if self.policy and Behaviour.BEST not in self.policy._rules.behaviour:
             caption = "The shootout with every seat scripted, which need not be an equilibrium"
         if self.settled is False:
             caption += ". Rounding decided some near ties, so other tie-breaks are possible"
         return html_table(caption, headings, rows)
+
+
+def as_only_equilibrium(solution: Solution, rules: Rules) -> Solution:
+    """Add the verdicts to the solution of a fight in which the solver met no other equilibrium."""
+
+    def judged(opening: Opening | None, behaviour: Behaviour) -> Opening | None:
+        if not opening or opening.air_gain is None or behaviour is not Behaviour.BEST:
+            return opening
+        gains = opening.air_gain, opening.air_gain
+        verdict = AirBest.ALWAYS if opening.air_gain > 0 else AirBest.NEVER
+        return replace(opening, air_best=verdict, air_gain_bounds=gains, air_gains_found=gains)
+
+    return replace(solution, openings=tuple(map(judged, solution.openings or (), rules.behaviour)))
 
 
 def describe(aim: Aim | None) -> str:
@@ -237,6 +261,10 @@ def describe(aim: Aim | None) -> str:
     if len(aim) == 1:
         return "".join(names.values())
     return ", ".join(f"{names[target]} ({float(chance):.4g})" for target, chance in aim.items())
+
+
+def spaced(items: Iterable[object]) -> str:
+    return " ".join(map(str, items))
 
 
 def mean_by_target(mappings: Sequence[Mapping[int, Number]]) -> dict[int, Number]:

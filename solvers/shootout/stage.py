@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
 
-from gamesweep.solvers.shootout.rules import Firing, Seats, in_turn_after
+from gamesweep.solvers.shootout.rules import Firing, Seats, in_turn_after, without
 
 Play = Mapping[int, Fraction]
 """Each living seat's chance of firing."""
@@ -33,6 +33,30 @@ class Stage:
     @property
     def free(self) -> Seats:
         return tuple(seat for seat in self.alive if seat not in self.bound)
+
+    def dominant_play(self) -> Play | None:
+        """Return the only play that iterated dominance leaves, if it leaves just one.
+
+        `kernel.margins.dominant_play` explains the test.
+        """
+        play, before = {**self.bound, **self.play_of_seats_that_cannot_hit()}, -1
+        while len(play) > before:
+            before = len(play)
+            for seat in set(self.alive) - set(play):
+                own = self.after_hit[seat][seat]
+                least, most, best_case = Fraction(0), Fraction(0), self.standoff - own
+                for other in reversed(in_turn_after(seat, without(self.alive, seat))):
+                    if play.get(other) != HOLD:
+                        gain, hit = self.after_hit[other][seat] - own, self.accuracy[other]
+                        miss = 1 - hit if self.firing is Firing.FIXED else 1
+                        low, high = hit * gain + miss * least, hit * gain + miss * most
+                        least, most = (
+                            (low, high) if other in play else (min(low, least), max(high, most))
+                        )
+                        best_case = max(best_case, gain)
+                if min(most, best_case) < 0 or least > 0:
+                    play[seat] = HOLD if least > 0 else FIRE
+        return play if len(play) == len(self.alive) else None
 
     def equilibria(self) -> list[Play]:
         """List the pure equilibria, or else those with two mixing seats, the preferred first."""

@@ -14,7 +14,7 @@ from gamesweep.solvers.shootout.inputs import read_rules, spell_rules
 from gamesweep.solvers.shootout.parsing import listed
 from gamesweep.solvers.shootout.rules import AIR, RULES, Rules, Seats
 from gamesweep.solvers.shootout.simulation import Simulation
-from gamesweep.solvers.shootout.solution import Move, Opening, Solution
+from gamesweep.solvers.shootout.solution import Move, Solution
 
 T = TypeVar("T")
 
@@ -89,7 +89,7 @@ class Survivors:
         if not (solution.payoffs and solution.wins and solution.openings):
             return solution
         openings = [
-            own and Opening(self.by_target(own.aim), self.by_target(own.options), own.air_gain)
+            own and replace(own, aim=self.by_target(own.aim), options=self.by_target(own.options))
             for own in solution.openings
         ]
         return replace(

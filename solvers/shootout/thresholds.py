@@ -1,4 +1,4 @@
-"""The intervals of one seat's accuracy over which everyone's opening stays the same.
+"""The intervals of one seat's accuracy over which every opening and verdict stays the same.
 
 The search solves the fight at evenly spaced values of the accuracy. Wherever two neighbours differ,
 it solves their midpoint, until they are 1e-10 apart. So it misses an interval only if that lies
@@ -42,11 +42,14 @@ class Interval:
     """Each seat's chance of firing. None for a seat that mixes, or that has no turn."""
     settled: bool | None
     """False if rounding decided a near tie at a value tried in it. None if that is not known."""
+    air_best: tuple[str | None, ...] | None = None
+    """Each seat's verdict on holding. None for a seat without a choice, and where unsolved."""
 
 
 class _Openings(NamedTuple):
     targets: tuple[int | None, ...] | None
     fire: tuple[float | None, ...] | None
+    air_best: tuple[str | None, ...] | None
 
 
 class _Trial(NamedTuple):
@@ -57,25 +60,11 @@ class _Trial(NamedTuple):
 def intervals(
     accuracies: Iterable[object], *, force: bool = False, **rules: object
 ) -> list[Interval]:
-    """List the intervals of one seat's accuracy in which everyone's first shot stays the same.
+    """List the intervals of one accuracy in which every opening and verdict stays the same.
 
-    The ends are found to 1e-9. The search starts from 4,096 evenly spaced values, or fewer for a
-    large fight. It can miss an interval that is narrower than their spacing and has the same
-    openings on both sides.
-
-    Parameters
-    ----------
-    accuracies : sequence
-        The 2 to 16 accuracies, with ``"x"`` for the one that varies from 0 to 1.
-    force : bool
-        Start even if the work is estimated at over an hour or 8 GB.
-    **rules
-        The rules, as for `solve`.
-
-    Returns
-    -------
-    list of Interval
-        In ascending order, each with ``start``, ``stop``, ``targets``, ``fire`` and ``settled``.
+    Give `"x"` for the accuracy that varies from 0 to 1. The rest is as for `solve`. The ends are
+    found to 1e-9, starting from 4,096 evenly spaced values, or fewer for a large fight. An interval
+    narrower than their spacing is missed if it has the same results on both sides.
 
     Examples
     --------
@@ -104,9 +93,8 @@ def read_with_unknown(accuracies: object) -> tuple[tuple[Fraction, ...], int]:
             f"give {UNKNOWN} for exactly one accuracy, not for {len(seats)}, as in x 0.7 0.9 0.6. "
             "To vary several, run a sweep"
         )
-    return read_accuracies([0 if is_unknown(accuracy) else accuracy for accuracy in given]), seats[
-        0
-    ]
+    known = [0 if is_unknown(accuracy) else accuracy for accuracy in given]
+    return read_accuracies(known), seats[0]
 
 
 def scanned(rules: Rules) -> int:
@@ -177,23 +165,27 @@ def _solve_at(
     picks = np.repeat(np.arange(len(known))[:, None], len(ticks), axis=1)
     picks[seat - 1] = len(known) + np.arange(len(ticks))
     solved = many.solve_points(RoundedPoints(values, picks), rules)
-    openings = map(_openings, solved.status, solved.targets.tolist(), solved.fire.tolist())
+    columns = solved.status, solved.targets, solved.fire, solved.air_best
+    openings = map(_openings, *(column.tolist() for column in columns))
     return dict(zip(ticks, map(_Trial, openings, solved.settled.tolist()), strict=True))
 
 
-def _openings(status: str, targets: list[int], fire: list[float]) -> _Openings:
+def _openings(
+    status: str, targets: list[int], fire: list[float], air_best: list[str | None]
+) -> _Openings:
     """Summarise everyone's first shot, so that fights with nearby accuracies can be compared.
 
     The chance of firing of a player who mixes becomes None, since it changes with the accuracy.
     """
     if status == Status.UNSOLVED:
-        return _Openings(None, None)
+        return _Openings(None, None, None)
     return _Openings(
         tuple(None if target < 0 else target for target in targets),
         tuple(
             None if isnan(chance) or (status == Status.MIXED and chance % 1) else chance
             for chance in (round(chance, 12) for chance in fire)
         ),
+        tuple(air_best),
     )
 
 
@@ -210,10 +202,11 @@ def _intervals(trials: Mapping[int, _Trial], rivals: Sequence[Fraction]) -> list
             continue
         stop = _boundary(ticks[-1], rivals) if ticks[-1] < last else 1.0
         settled = trials[ticks[0]].settled and all(trials[tick].settled for tick in ticks)
-        if found and (found[-1].targets, found[-1].fire) == openings:
+        if found and (found[-1].targets, found[-1].fire, found[-1].air_best) == openings:
             found[-1] = replace(found[-1], stop=stop, settled=settled and found[-1].settled)
         else:
-            found.append(Interval(found[-1].stop if found else 0.0, stop, *openings, settled))
+            start = found[-1].stop if found else 0.0
+            found.append(Interval(start, stop, settled=settled, **openings._asdict()))
     found[-1] = replace(found[-1], stop=1.0)
     return found
 

@@ -10,7 +10,7 @@ from gamesweep.solvers.shootout.game import Aims, Chance, Shootout, Turn
 from gamesweep.solvers.shootout.loops import Loop
 from gamesweep.solvers.shootout.positions import all_turns, loop_through
 from gamesweep.solvers.shootout.rules import Rules, ranks
-from gamesweep.solvers.shootout.solution import Move, Number, Solution
+from gamesweep.solvers.shootout.solution import Move, Number, Policy
 
 _SMALLEST_ACCURACY_IN_FLOATS = 1e-100
 
@@ -65,15 +65,14 @@ class Expectation:
 
 
 class PolicyValues:
-    """Every seat's payoff from any turn on, when all follow a solution's policy."""
+    """Every seat's payoff from any turn on, when all follow a policy."""
 
-    def __init__(self, accuracies: tuple[Fraction, ...], rules: Rules, solution: Solution) -> None:
+    def __init__(
+        self, accuracies: tuple[Fraction, ...], rules: Rules, policy: Policy, is_exact: bool
+    ) -> None:
         import numpy as np  # Imported late, so that the command line starts quickly.
 
-        if solution.policy is None:
-            raise ValueError("an unsolved fight has no policy")
-        self.rules, self._policy = rules, solution.policy
-        self._is_exact = isinstance(solution.regret, Fraction)
+        self.rules, self._policy, self._is_exact = rules, policy, is_exact
         has_tiny = any(0 < accuracy < _SMALLEST_ACCURACY_IN_FLOATS for accuracy in accuracies)
         chances = accuracies if self._is_exact or has_tiny else list(map(float, accuracies))
         self.fight = Shootout(chances, ranks(accuracies), rules)

@@ -10,11 +10,12 @@ from typing import Any
 from gamesweep.pipeline.cli.printing import bound, print_table
 from gamesweep.pipeline.cli.shootout import reasons as shootout_reasons
 from gamesweep.solvers.numbers import readable, spell
-from gamesweep.solvers.shootout import Move, Simulation, Solution
+from gamesweep.solvers.shootout import Move, Opening, Simulation, Solution
+from gamesweep.solvers.shootout.exact import rounded
 from gamesweep.solvers.shootout.inputs import spell_rules
 from gamesweep.solvers.shootout.reasons import Explanation
-from gamesweep.solvers.shootout.rules import AIR, Behaviour, Firing, Status, ranks
-from gamesweep.solvers.shootout.solution import Number, describe
+from gamesweep.solvers.shootout.rules import AIR, AirBest, Behaviour, Firing, Status, ranks
+from gamesweep.solvers.shootout.solution import Number, describe, spaced
 from gamesweep.solvers.shootout.survivors import Survivors
 
 _LONGEST_DENOMINATOR = 10**7
@@ -56,7 +57,8 @@ def as_json(answer: Answer, policy: bool, why: bool) -> dict[str, Any]:
     ]
     if policy:
         shown["policy"] = answer.moves and [
-            move._asdict() | vars(move) | {"value": payoffs[move.seat - 1], "payoffs": payoffs}
+            shootout_reasons.move_as_json(move)
+            | {"value": payoffs[move.seat - 1], "payoffs": payoffs}
             for move, payoffs in answer.moves
         ]
     if why:
@@ -72,13 +74,14 @@ def show(x: tuple[Fraction, ...], survivors: Survivors, answer: Answer) -> None:
         return
     _show_seats(x, survivors, solution)
     _show_options(survivors, solution)
+    _show_verdicts(solution)
     if answer.explanation:
         shootout_reasons.show(answer.explanation, survivors.full_rules)
     if answer.moves:
         _show_policy(answer.moves)
     if answer.simulation:
         _show_simulation(answer.simulation)
-    print("", *_remarks(survivors, solution), sep="\n")
+    print("", *_remarks(survivors, solution, bool(answer.explanation)), sep="\n")
 
 
 def show_heading(survivors: Survivors) -> None:
@@ -90,9 +93,7 @@ def show_heading(survivors: Survivors) -> None:
         turn = f" Seat {armed[0]} has the turn." if armed and rules.firing is Firing.FIXED else ""
         given = rules.bullets or max(rules.lives) > 1
         left = " Each has the bullets and lives given above." if given else ""
-        print(
-            f"From the position in which only seats {_listed(survivors.alive)} stand.{turn}{left}"
-        )
+        print(f"From the position in which only seats {spaced(survivors.alive)} stand.{turn}{left}")
     print()
 
 
@@ -148,6 +149,31 @@ def _show_options(survivors: Survivors, solution: Solution) -> None:
     )
 
 
+def _show_verdicts(solution: Solution) -> None:
+    judged = [
+        (seat, own) for seat, own in enumerate(solution.openings or (), 1) if own and own.air_best
+    ]
+    if not judged:
+        return
+    print("\nWhether holding is strictly best in every equilibrium, and what it gains over firing")
+    print_table(
+        ["seat", "air is best", "gain here", "gain in any equilibrium"],
+        ([seat, own.air_best, _gains(own.air_gain), _range(own)] for seat, own in judged),
+    )
+
+
+def _range(opening: Opening) -> str:
+    found = _gains(*opening.air_gains_found or ())
+    if opening.air_gain_bounds is None:
+        return f"{found} in those found; no bound proved"
+    bounds = _gains(*opening.air_gain_bounds)
+    return found if found == bounds else f"within {bounds}; found {found}"
+
+
+def _gains(*ends: Number | None) -> str:
+    return " to ".join(dict.fromkeys(f"{rounded(end or 0):.6g}" for end in ends))
+
+
 def _show_policy(moves: Sequence[tuple[Move, Sequence[Number]]]) -> None:
     print("\nThe move in every position, and its value: the seat's payoff from that turn on")
     further = list(vars(moves[0][0]))
@@ -155,9 +181,9 @@ def _show_policy(moves: Sequence[tuple[Move, Sequence[Number]]]) -> None:
         ["alive", "bullets", *further, "seat", "aim", "value"],
         (
             [
-                _listed(move.alive),
-                _listed(move.bullets or ["unlimited"]),
-                *(_listed(getattr(move, name) or ["nobody"]) for name in further),
+                spaced(move.alive),
+                spaced(move.bullets or ["unlimited"]),
+                *(spaced(getattr(move, name) or ["nobody"]) for name in further),
                 move.seat,
                 describe(move.aim),
                 f"{float(payoffs[move.seat - 1]):.6f}",
@@ -176,7 +202,7 @@ def _show_simulation(simulation: Simulation) -> None:
     )
 
 
-def _remarks(survivors: Survivors, solution: Solution) -> Iterator[str]:
+def _remarks(survivors: Survivors, solution: Solution, explains: bool) -> Iterator[str]:
     regret = bound(float(solution.regret)) if solution.regret else "0"
     scripted = [
         s for s in survivors.alive if survivors.full_rules.behaviour[s - 1] is not Behaviour.BEST
@@ -188,21 +214,22 @@ def _remarks(survivors: Survivors, solution: Solution) -> Iterator[str]:
     else:
         yield f"The equilibrium is pure. Regret: {regret}."
     if 0 < len(scripted) < len(survivors.alive):
-        yield f"That covers only the seats that choose. Scripted seats: {_listed(scripted)}."
+        yield f"That covers only the seats that choose. Scripted seats: {spaced(scripted)}."
     if solution.settled is False:
         yield _UNSETTLED
     if solution.several:
-        yield "The equilibrium was chosen among several."
+        yield "The equilibrium was chosen among several, which pay differently."
+    verdicts = {own.air_best for own in solution.openings or () if own}
+    if AirBest.DEPENDS in verdicts and not explains:
+        yield "Where the verdict is 'depends', --why SEAT shows two equilibria that disagree."
+    if AirBest.OPEN in verdicts:
+        yield "'open' means that nothing was proved, and that no two equilibria found disagree."
     if solution.turns is None:
         yield "The fight may never end."
     elif solution.turns > sys.float_info.max:
         yield "The expected number of turns is over 1e308."
     else:
         yield f"The expected number of turns is {_number(solution.turns)}."
-
-
-def _listed(items: Any) -> str:
-    return " ".join(map(str, items))
 
 
 def _number(value: Fraction | float) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from gamesweep.pipeline.cli.printing import print_table, show_json
 from gamesweep.solvers.numbers import spell
 from gamesweep.solvers.shootout import thresholds
-from gamesweep.solvers.shootout.rules import AIR
+from gamesweep.solvers.shootout.rules import AIR, AirBest
 from gamesweep.solvers.shootout.survivors import Survivors
 from gamesweep.solvers.shootout.thresholds import Interval
 
@@ -20,6 +20,7 @@ def show_as_json(intervals: Sequence[Interval], seat: int, survivors: Survivors)
             "targets": _targets(interval, survivors),
             "fire": survivors.by_seat(interval.fire, None),
             "settled": interval.settled,
+            "air_best": survivors.by_seat(interval.air_best, None),
         }
         for interval in intervals
     ]
@@ -54,23 +55,30 @@ def _openings(interval: Interval, survivors: Survivors) -> Iterator[str]:
         yield from ["unsolved"] * len(survivors.alive)
         return
     bullets = survivors.rules.bullets
-    for own, (target, fire) in enumerate(zip(interval.targets, interval.fire, strict=True)):
-        victim = "several seats" if target is None else f"seat {survivors.seat(target)}"
+    seats = zip(interval.targets, interval.fire, interval.air_best or (), strict=True)
+    for own, (target, fire, verdict) in enumerate(seats):
+        aim = "several seats" if target is None else f"seat {survivors.seat(target)}"
         if bullets and not bullets[own]:
-            yield "no turn"
+            aim = "no turn"
         elif target == AIR:
-            yield "the air"
-        elif fire == 1:
-            yield victim
-        else:
-            yield f"{victim} or the air" if fire is None else f"{victim} ({fire:.4g}) or the air"
+            aim = "the air"
+        elif fire != 1:
+            aim += " or the air" if fire is None else f" ({fire:.4g}) or the air"
+        # Only a verdict that a reader would not take for granted is printed.
+        is_implied = verdict in (None, AirBest.ALWAYS if target == AIR else AirBest.NEVER)
+        yield aim if is_implied else f"{aim} [{verdict}]"
 
 
 def _remarks(intervals: Sequence[Interval], survivors: Survivors) -> Iterator[str]:
+    if any(any(interval.air_best or ()) for interval in intervals):
+        yield (
+            "Unless [brackets] give another verdict, the air is strictly best in every equilibrium "
+            "for a seat that holds by choice, and in none for a seat that fires."
+        )
     yield "The ends are found to 1e-9. Exactly at an end, a tie may give other openings."
     yield (
         f"An interval narrower than 1/{thresholds.scanned(survivors.rules):,} can be missed "
-        "if the openings on both sides of it are the same."
+        "if the results on both sides of it are the same."
     )
     if not survivors.rules.has_kernel:
         yield "Under these rules, payoffs equal to 12 digits count as tied. That can shift an end."

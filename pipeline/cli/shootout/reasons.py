@@ -4,10 +4,17 @@ from dataclasses import asdict
 from typing import Any
 
 from gamesweep.pipeline.cli.printing import print_table
+from gamesweep.solvers.shootout.dissent import Dissent
 from gamesweep.solvers.shootout.reasons import Choice, Explanation
-from gamesweep.solvers.shootout.rules import AIR, Behaviour, Firing, Rules
+from gamesweep.solvers.shootout.rules import AIR, AirBest, Behaviour, Firing, Rules
+from gamesweep.solvers.shootout.solution import Move, describe, spaced
 
 _MOST_ROWS = 8
+_VERDICTS = {
+    AirBest.ALWAYS: "Holding is strictly best in every equilibrium.",
+    AirBest.NEVER: "Holding is strictly best in no equilibrium.",
+    AirBest.OPEN: "Whether another equilibrium disagrees is open.",
+}
 
 
 def as_json(explanation: Explanation) -> dict[str, Any]:
@@ -15,7 +22,15 @@ def as_json(explanation: Explanation) -> dict[str, Any]:
     for choice in answer["choices"]:
         for outcome in choice["outcomes"]:
             outcome["hits"] = [hit._asdict() for hit in outcome["hits"]]
+    if explanation.dissent:
+        pairs = zip(answer["dissent"]["witnesses"], explanation.dissent.witnesses, strict=True)
+        for shown, witness in pairs:
+            shown["moves"] = list(map(move_as_json, witness.moves))
     return answer
+
+
+def move_as_json(move: Move) -> dict[str, Any]:
+    return move._asdict() | vars(move)
 
 
 def show(explanation: Explanation, rules: Rules) -> None:
@@ -27,6 +42,39 @@ def show(explanation: Explanation, rules: Rules) -> None:
     print(f"\n{_conclusion(explanation, rules)}")
     if rules.discount < 1:
         print("Each payoff is also discounted for the turns up to the next hit.")
+    if explanation.dissent:
+        _show_dissent(explanation.dissent, seat)
+    elif explanation.air_best:
+        print(_VERDICTS[explanation.air_best])
+
+
+def _show_dissent(dissent: Dissent, seat: int) -> None:
+    moves = dissent.witnesses[0].moves
+    print("\nBut that depends on the equilibrium. Here are two that disagree:")
+    print_table(
+        ["equilibrium", *map(_mover, moves), f"seat {seat} holds", "fires", "the air gains"],
+        (
+            [name, *(describe(move.aim) for move in own.moves)]
+            + [f"{n:z.6f}" for n in (own.holding, own.firing, own.holding - own.firing)]
+            for name, own in zip("AB", dissent.witnesses, strict=True)
+        ),
+        indent=2,
+    )
+    first = moves[0]
+    left = (("bullets", first.bullets), ("lives", first.lives))
+    place = f"They part where seats {spaced(first.alive)} stand"
+    place += "".join(f", with {name} {spaced(counts)} left" for name, counts in left if counts)
+    if dissent.is_tie:
+        print(
+            f"{place}.\nSeat {first.seat} gets the same either way, so nothing but habit decides."
+        )
+    else:
+        print(f"{place}.\nIn each, those aims are best replies to each other.")
+
+
+def _mover(move: Move) -> str:
+    waiting = f" (before {spaced(move.waiting)})" if move.waiting else ""
+    return f"seat {move.seat}{waiting} aims at"
 
 
 def _show_outcomes(choice: Choice, seat: int) -> None:

@@ -86,11 +86,11 @@ def shootout(
 
     answer = shootout_answer.Answer(survivors.solution(solution))
     if solution.policy:
-        values = PolicyValues(x, rules, solution)
+        values = PolicyValues(x, rules, solution.policy, solution._is_exact)
         if policy:
             answer.moves = [(survivors.move(m), survivors.by_team(p)) for m, p in values.moves()]
         if seat:
-            answer.explanation = reasons.explanation(values, solution, seat, survivors)
+            answer.explanation = reasons.explanation(x, values, solution, seat, survivors)
         if trial:
             answer.simulation = survivors.simulation(api.play_out(x, rules, solution, *trial))
     if as_json:

@@ -14,7 +14,15 @@ from gamesweep.pipeline.plan import Check, Table
 from gamesweep.pipeline.sweeps.shootout.tables import ACCURACIES, POINTS, SEATS
 from gamesweep.solvers.shootout import Solution, api, counts
 from gamesweep.solvers.shootout.exact import rounded
-from gamesweep.solvers.shootout.rules import AIR, MOST_REGRET, Behaviour, Firing, Rules, Status
+from gamesweep.solvers.shootout.rules import (
+    AIR,
+    MOST_REGRET,
+    AirBest,
+    Behaviour,
+    Firing,
+    Rules,
+    Status,
+)
 
 _TOLERANCE = 1e-9
 _FRACTION_STEPS_PER_PART, _KERNEL_STEPS_PER_PART = 100_000, 2**26
@@ -35,6 +43,8 @@ def check(points: pa.Table, seats: pa.Table, block: Block, rules: Rules) -> Iter
         certified = np.where(unsolved, np.isnan(regret), regret < MOST_REGRET)
         yield holds(POINTS, "every play is certified, or unsolved", certified)
         yield from _laws(seats, unsolved, rules)
+        if "air_best" in seats.column_names:
+            yield from _verdict_laws(seats, rules)
         yield from _solved_again(points, seats, block, rules)
 
 
@@ -96,22 +106,43 @@ def _laws(seats: pa.Table, unsolved: np.ndarray, rules: Rules) -> Iterator[Check
     yield law("seats hold where holding gains", ~unwise & ((fire == 0) == (target == AIR)))
 
 
+def _verdict_laws(seats: pa.Table, rules: Rules) -> Iterator[Check]:
+    gain = _by_point(seats, "air_gain", rules)
+    has_choice = (~np.isnan(gain) & (np.array(rules.behaviour) == Behaviour.BEST)).ravel()
+    verdicts = np.array(seats["air_best"].to_pylist(), object)
+    fitting = np.where(gain.ravel() > 0, AirBest.ALWAYS, AirBest.NEVER)
+    fits = (verdicts == fitting) | (verdicts == AirBest.DEPENDS) | (verdicts == AirBest.OPEN)
+    is_null = seats["air_best"].is_null().to_numpy()
+    yield holds(SEATS, "verdicts fit the gains", np.where(has_choice, fits, is_null))
+
+
 def _solved_again(points: pa.Table, seats: pa.Table, block: Block, rules: Rules) -> Iterator[Check]:
     """Solve a sample of the stored shootouts again, and check that their rows agree.
 
-    Small fights are solved in exact fractions, and large ones in floats.
+    Small fights are solved in exact fractions, and large ones in floats. Fractions can prove what
+    floats left open, so a verdict or `several` is compared only where both have an answer.
     """
     sample = np.random.default_rng(0).permutation(sample_of(len(block))).tolist()
     exact, size = _how_to_solve_again([block.exact(at) for at in sample], rules)
-    names = [n for n in ("status", "turns", "several", "settled") if n in points.column_names]
+    # A file without verdicts is from a release in which `several` had another meaning.
+    has_verdicts = "air_best" in seats.column_names
+    names = [n for n in ("status", "turns", "settled") if n in points.column_names]
     of_points = of_seats = None
     for at in sample[: max(1, size)]:
-        solution = api.solve_checked(block.exact(at), rules, exact, force=True)
+        solve = api.solve_checked if has_verdicts else api.find_equilibrium
+        solution = solve(block.exact(at), rules, exact, force=True)
         fight = {name: getattr(solution, name) for name in names}
+        if has_verdicts and None not in (solution.several, points["several"][at].as_py()):
+            fight["several"] = solution.several
         of_points = of_points or _difference(points, at, fight)
         for seat in range(rules.players):
-            row = at * rules.players + seat
-            of_seats = of_seats or _difference(seats, row, _seat_row(solution, seat))
+            row, wanted = at * rules.players + seat, _seat_row(solution, seat)
+            if not has_verdicts or AirBest.OPEN in (
+                wanted["air_best"],
+                seats["air_best"][row].as_py(),
+            ):
+                del wanted["air_best"]
+            of_seats = of_seats or _difference(seats, row, wanted)
     if not exact and "settled" not in names:
         hint = " (the release that wrote this file let rounding decide near ties in large fights)"
         of_points, of_seats = (failure and failure + hint for failure in (of_points, of_seats))
@@ -139,7 +170,10 @@ def _seat_row(solution: Solution, seat: int) -> dict[str, Any]:
     opening = solution.openings[seat] if solution.openings else None
     outcomes = {"win": solution.wins, "survival": solution.survivals, "payoff": solution.payoffs}
     return {
-        **{name: getattr(opening, name, None) for name in ("target", "fire", "air_gain")},
+        **{
+            name: getattr(opening, name, None)
+            for name in ("target", "fire", "air_gain", "air_best")
+        },
         **{name: values and values[seat] for name, values in outcomes.items()},
     }
 

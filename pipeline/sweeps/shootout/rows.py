@@ -16,6 +16,7 @@ def rows_of(block: Block, rules: Rules) -> dict[str, pa.Table]:
     status = compiled.statuses(answers)
     solved = status != list(Status).index(Status.UNSOLVED)
     settled = compiled.are_settled(answers)
+    several, verdicts = compiled.have_several(answers), answers.air_best.ravel()
     x, point, seats = block.x, block.numbers, rules.players
     points = [
         numbers(point),
@@ -24,7 +25,7 @@ def rows_of(block: Block, rules: Rules) -> dict[str, pa.Table]:
         words(list(Status), status),
         _floats(answers.regret),
         _floats(answers.turns),
-        truths(compiled.are_among_several(answers), bits(solved)),
+        truths(several > 0, bits(several >= 0)),
         truths(settled, bits((solved | ~settled) & rules.has_kernel)),
     ]
     by_seat = [
@@ -36,11 +37,7 @@ def rows_of(block: Block, rules: Rules) -> dict[str, pa.Table]:
         *map(
             _floats, (answers.fire, answers.air_gain, answers.win, answers.survival, answers.payoff)
         ),
-        words(
-            list(AirBest),
-            np.full(answers.air_gain.size, list(AirBest).index(AirBest.OPEN), np.int8),
-            bits(~np.isnan(answers.air_gain.ravel())),
-        ),
+        words(list(AirBest), np.maximum(verdicts, 0), bits(verdicts >= 0)),
     ]
     point_of_row = np.repeat(np.arange(len(block)), seats) if block.labels else None
     return {

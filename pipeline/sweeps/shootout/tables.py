@@ -34,7 +34,9 @@ POINTS = Table(
             column("status", _TEXT, "pure, mixed (in some set of survivors) or unsolved"),
             column("regret", _FLOAT, "The most that a best seat could gain by a change of play"),
             column("turns", _FLOAT, "The expected number of turns; null if it may never end"),
-            column("several", pa.bool_(), "Whether the play was chosen among several equilibria"),
+            column(
+                "several", pa.bool_(), "Whether two equilibria pay differently; null if unknown"
+            ),
             column("settled", pa.bool_(), "False if rounding decided a near tie; null if unknown"),
         ]
     ),

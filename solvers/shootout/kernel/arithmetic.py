@@ -1,12 +1,13 @@
-"""The two kinds of number in the kernels: floats, and residues modulo a prime.
+"""The numbers in the kernels: floats, residues modulo a prime, and bit masks of seats.
 
 Floats cannot tell a tie from a tiny difference, and the way a seat breaks a tie changes the other
 seats' chances. But every payoff is a rational function of the accuracies, so the same formula can
 be evaluated modulo a large prime, without rounding and in one machine word. Equal fractions have
-equal residues. Unequal ones have equal residues once in 6e16 times, and residues are compared only
-when the floats agree to nine digits as well.
+equal residues. Unequal ones have equal residues once in 6e16 times.
 
 `plus`, `minus`, `times` and `over` take two floats or two residues, so a formula is written once.
+Each function here has a body in Python, for interpreted kernels, and a few LLVM instructions for
+compiled ones, which take no time to compile.
 """
 
 import math
@@ -14,9 +15,9 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
+from llvmlite import ir
 from numba import types
-from numba.extending import overload
+from numba.extending import lower_builtin, type_callable
 
 from gamesweep.solvers.jit import subroutine
 
@@ -26,6 +27,8 @@ PRIME = 61_803_398_874_989_489
 Number = Any
 """A float, or an integer that stands for a fraction modulo `PRIME`."""
 
+_WHOLE, _FLOAT = ir.IntType(64), ir.DoubleType()
+
 
 def residue(number: Fraction) -> int:
     """Return a fraction modulo `PRIME`, or -1 if the prime divides its denominator."""
@@ -34,44 +37,38 @@ def residue(number: Fraction) -> int:
     return number.numerator * pow(number.denominator, -1, PRIME) % PRIME
 
 
-def _operation(
-    on_floats: Callable[[float, float], float], on_residues: Callable[[int, int], int]
-) -> Callable[[Number, Number], Number]:
-    def operation(a: Number, b: Number) -> Number:
-        raise NotImplementedError("only kernels call this")
-
-    options: Any = {"forceinline": True, "error_model": "numpy", "_nrt": False}
-    overload(operation, jit_options=options, strict=False)(
-        lambda a, b: on_floats if isinstance(a, types.Float) else on_residues
-    )
-    return operation
+def plus(a: Number, b: Number) -> Number:
+    return a + b if isinstance(a, float) else (int(a) + int(b)) % PRIME
 
 
-def _product(a: int, b: int) -> int:
-    """Multiply two integers modulo `PRIME`, without 128-bit integers.
-
-    Floats give nearly the right quotient, so the remainder is small, and overflows cancel in it.
-    """
-    quotient = np.uint64(np.int64(float(a) * float(b) * (1 / PRIME)))
-    return int(np.int64(np.uint64(a) * np.uint64(b) - quotient * np.uint64(PRIME))) % PRIME
+def minus(a: Number, b: Number) -> Number:
+    return a - b if isinstance(a, float) else (int(a) - int(b)) % PRIME
 
 
-plus = _operation(lambda a, b: a + b, lambda a, b: a + b - PRIME * (a + b >= PRIME))
-minus = _operation(lambda a, b: a - b, lambda a, b: a - b + PRIME * (a < b))
-times = _operation(lambda a, b: a * b, _product)
+def times(a: Number, b: Number) -> Number:
+    return a * b if isinstance(a, float) else int(a) * int(b) % PRIME
 
 
-def _quotient(a: int, b: int) -> int:
-    """Divide two integers modulo `PRIME`, finding the inverse of `b` by Euclid's algorithm."""
-    larger, smaller, inverse, following = PRIME, b, 0, 1
-    while smaller:
-        whole = larger // smaller
-        larger, smaller = smaller, larger - whole * smaller
-        inverse, following = following, inverse - whole * following
-    return times(a, inverse % PRIME)
+def over(a: Number, b: Number) -> Number:
+    """Divide. A quotient by 0 has no meaning, but is no error."""
+    if isinstance(a, float):
+        return a / b if b else a * math.inf
+    return times(a, pow(int(b), -1, PRIME)) if b else 0
 
 
-over = _operation(lambda a, b: a / b, _quotient)
+def first(mask: int) -> int:
+    """Return the index of the lowest set bit of a mask."""
+    return (int(mask) & -int(mask)).bit_length() - 1
+
+
+def count(mask: int) -> int:
+    """Return the number of set bits in a mask."""
+    return int(mask).bit_count()
+
+
+def is_single(mask: int) -> bool:
+    """Return whether at most one bit of a mask is set."""
+    return mask & (mask - 1) == 0
 
 
 @subroutine
@@ -84,3 +81,75 @@ def residue_of_float(chance: float) -> int:
             result = times(result, halves)
         halves, halvings = times(halves, halves), halvings >> 1
     return result
+
+
+def _raised(builder: Any, number: Any) -> Any:
+    """Emit the addition of `PRIME` to a number if it is negative."""
+    is_negative = builder.icmp_signed("<", number, _WHOLE(0))
+    return builder.select(is_negative, builder.add(number, _WHOLE(PRIME)), number)
+
+
+def _product(builder: Any, a: Any, b: Any) -> Any:
+    """Emit a product modulo `PRIME`, without 128-bit integers.
+
+    Floats give nearly the right quotient, so the remainder is small, and overflows cancel in it.
+    """
+    rough = builder.fmul(builder.sitofp(a, _FLOAT), builder.sitofp(b, _FLOAT))
+    quotient = builder.fptosi(builder.fmul(rough, _FLOAT(1 / PRIME)), _WHOLE)
+    remainder = builder.sub(builder.mul(a, b), builder.mul(quotient, _WHOLE(PRIME)))
+    return _raised(builder, builder.srem(remainder, _WHOLE(PRIME)))
+
+
+def _quotient(builder: Any, a: Any, b: Any) -> Any:
+    """Emit a quotient modulo `PRIME`, with the inverse of `b` from Euclid's algorithm."""
+    entry = builder.block
+    test, step, done = (builder.append_basic_block() for _ in range(3))
+    builder.branch(test)
+    builder.position_at_end(test)
+    larger, smaller, inverse, following = state = [builder.phi(_WHOLE) for _ in range(4)]
+    builder.cbranch(builder.icmp_signed("!=", smaller, _WHOLE(0)), step, done)
+    builder.position_at_end(step)
+    whole = builder.sdiv(larger, smaller)
+    stepped = (
+        *(smaller, builder.sub(larger, builder.mul(whole, smaller))),
+        *(following, builder.sub(inverse, builder.mul(whole, following))),
+    )
+    builder.branch(test)
+    initial = _WHOLE(PRIME), b, _WHOLE(0), _WHOLE(1)
+    for number, before, after in zip(state, initial, stepped, strict=True):
+        number.add_incoming(before, entry)
+        number.add_incoming(after, step)
+    builder.position_at_end(done)
+    return _product(builder, a, _raised(builder, inverse))
+
+
+def _compile_operation(function: Any, on_floats: str, on_residues: Callable[..., Any]) -> None:
+    def typer(a: Any, b: Any) -> Any:
+        kind = types.float64 if isinstance(a, types.Float) else types.int64
+        return kind(kind, kind)
+
+    type_callable(function)(lambda context: typer)
+    lower_builtin(function, types.float64, types.float64)(
+        lambda context, builder, signature, values: getattr(builder, on_floats)(*values)
+    )
+    lower_builtin(function, types.int64, types.int64)(
+        lambda context, builder, signature, values: on_residues(builder, *values)
+    )
+
+
+def _compile_on_mask(function: Any, result: Any, emit: Callable[[Any, Any], Any]) -> None:
+    type_callable(function)(lambda context: lambda mask: result(types.int64))
+    lower_builtin(function, types.int64)(
+        lambda context, builder, signature, values: emit(builder, *values)
+    )
+
+
+_compile_operation(plus, "fadd", lambda e, a, b: _raised(e, e.sub(e.add(a, b), _WHOLE(PRIME))))
+_compile_operation(minus, "fsub", lambda e, a, b: _raised(e, e.sub(a, b)))
+_compile_operation(times, "fmul", _product)
+_compile_operation(over, "fdiv", _quotient)
+_compile_on_mask(first, types.int64, lambda e, mask: e.cttz(mask, ir.IntType(1)(0)))
+_compile_on_mask(count, types.int64, lambda e, mask: e.ctpop(mask))
+_compile_on_mask(
+    is_single, types.boolean, lambda e, mask: e.icmp_signed("<=", e.ctpop(mask), _WHOLE(1))
+)

@@ -3,6 +3,8 @@
 from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.shootout.kernel.arithmetic import (
     Number,
+    count,
+    first,
     minus,
     over,
     residue_of_float,
@@ -12,6 +14,7 @@ from gamesweep.solvers.shootout.kernel.margins import (
     MarginTable,
     by_rank,
     could_mix,
+    dominant_play,
     filter_pure_plays,
     next_subset,
     none_would_change,
@@ -26,13 +29,11 @@ from gamesweep.solvers.shootout.kernel.margins import (
 from gamesweep.solvers.shootout.kernel.work import (
     MIXED,
     SEARCHING,
-    SEVERAL,
     TIED,
+    UNPROVED,
     Fight,
     Numbers,
     Work,
-    count,
-    first,
 )
 from gamesweep.solvers.shootout.rules import MOST_SEATS
 
@@ -43,13 +44,18 @@ _ALL = (1 << MOST_SEATS) - 1
 def choose_play(work: Work, table: MarginTable) -> None:
     """Choose each survivor's chance of firing in equilibrium, and store it in `work`.
 
-    Set the flag `SEARCHING` instead if the equilibrium needs a numerical search.
+    Set the flag `SEARCHING` instead if the equilibrium needs a numerical search. Plays whose keys
+    of preference are up to `fight.floor` are passed over, and `fight.key` tells if more follow.
     """
     fight = work.fight
+    fight.key = -1
     if fight.found:
         _take_found_play(work)
         return
-    firing = _best_pure_play(work, table) if fight.free else fight.firing
+    firing = dominant_play(fight, work.floats)
+    if firing < 0:
+        fight.flags |= UNPROVED
+        firing = _best_pure_play(work, table)
     if firing >= 0:
         try_play(work, firing)
     elif not fight.flags & TIED:
@@ -58,10 +64,10 @@ def choose_play(work: Work, table: MarginTable) -> None:
             fight.flags |= SEARCHING
 
 
-@helper
+@subroutine
 def _best_pure_play(work: Work, table: MarginTable) -> int:
     """Return the mask of those who fire in the preferred pure equilibrium, or -1 for none."""
-    fight, chosen = work.fight, -1
+    fight, chosen, best = work.fight, -1, -1
     tabulate(fight, work.floats, table)
     for at in range(filter_pure_plays(fight, table)):
         firing = table.candidates[at]
@@ -70,12 +76,18 @@ def _best_pure_play(work: Work, table: MarginTable) -> int:
             try_play(work, firing)
             if not none_would_change(work, unsure, firing):
                 continue
-        if chosen >= 0:
-            fight.flags |= SEVERAL
-            if _preference(fight, work.floats, chosen) < _preference(fight, work.floats, firing):
-                continue
-        chosen = firing
+        key = _preference(fight, work.floats, firing)
+        if _is_preferred(fight, key, best):
+            chosen, best = firing, key
     return chosen
+
+
+@helper
+def _is_preferred(fight: Fight, key: int, best: int) -> bool:
+    """Return whether a play's key is the least so far above the floor, and note a second one."""
+    if key > fight.floor and best >= 0:
+        fight.key = min(key, best)
+    return key > fight.floor and (best < 0 or key < best)
 
 
 @subroutine
@@ -88,7 +100,7 @@ def _preference(fight: Fight, floats: Numbers, firing: int) -> int:
     for place in range(fight.size):
         is_standoff &= not (firing >> place & 1 and floats.hit[fight.members[place]] > 0)
     holding = by_rank(fight, firing) ^ ((1 << fight.size) - 1)
-    key = (is_standoff != (floats.worth[fight.size] > 0)) << 2 | holding >> (fight.size - 2)
+    key = int(is_standoff != (floats.worth[fight.size] > 0)) << 2 | holding >> (fight.size - 2)
     return (key << 5 | count(firing)) << MOST_SEATS | holding
 
 
@@ -110,8 +122,7 @@ def _mix_two(work: Work, table: MarginTable) -> bool:
                 continue
             key = _preference(fight, work.floats, firing | pair) << MOST_SEATS
             key |= _ALL ^ by_rank(fight, pair)
-            fight.flags |= SEVERAL if best >= 0 else 0
-            if best < 0 or key < best:
+            if _is_preferred(fight, key, best):
                 best, best_firing, best_pair = key, firing, pair
     if best >= 0:
         _balance(work, best_firing, best_pair)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gamesweep.solvers.jit import helper, kernel, subroutine
-from gamesweep.solvers.shootout.kernel.arithmetic import plus, times
+from gamesweep.solvers.shootout.kernel.arithmetic import count, first, plus, times
 from gamesweep.solvers.shootout.kernel.victims import (
     AIR,
     BEST,
@@ -24,31 +24,32 @@ from gamesweep.solvers.shootout.kernel.work import (
     Work,
     begin,
     compare_positions,
-    count,
     finish,
-    first,
     record_ending,
     signed,
 )
 
 
 class Graph(NamedTuple):
-    """A shootout's positions, numbered so that each comes after all that can follow it.
+    """A fight's positions, numbered so that each comes after all that can follow it.
 
-    Each position has a *code* (see `graph.py`). A turn subtracts `spend[seat]` from the code, and a
-    hit also subtracts `drop[position, victim]`.
+    To find the position after a turn, the kernel does arithmetic on an integer *code* that spells
+    out who stands and how many bullets are left (see `graph.py`), and looks up the new code.
     """
 
     alive: np.ndarray
+    """By position: the bit mask of the seats that stand."""
     movers: np.ndarray
+    """By position: the bit mask of the seats that may have the turn."""
     code: np.ndarray
     spend: np.ndarray
+    """By seat: what its turn subtracts from the code."""
     drop: np.ndarray
-    """By position and victim: what the victim's fall subtracts from the position's code."""
+    """By position and victim: what the victim's fall subtracts from the code."""
     position: np.ndarray
-    """The index of the position for each integer code. A turn that nobody can take is skipped."""
+    """By code: its position. A code whose turn nobody can take leads to the next turn's."""
     openings: np.ndarray
-    """The position of each seat's first turn if nobody has fallen, or -1 if it has no turn."""
+    """By seat: the position of its first turn if nobody has fallen, or -1 if it has no turn."""
 
 
 @kernel
@@ -67,20 +68,18 @@ def _solve_points(
     work: Work, graph: Graph, points: PointArrays, with_residues: bool, out: Answers
 ) -> None:
     for at in range(len(points.hit)):
-        begin(work, points, out, at, with_residues)
-        for seat in range(work.fight.seats):
-            out.target[at, seat], out.fire[at, seat], out.air_gain[at, seat] = -1, np.nan, np.nan
+        begin(work, points, at, with_residues)
         for position in range(len(graph.code)):
             if work.fight.flags & TIED:
                 break
-            _solve(work, graph, position, out, at)
+            _solve(work, graph, position)
         else:
-            _play_out(work, graph, out, at)
+            _play_out(work, graph)
         finish(work, out, at, graph.position[-1])
 
 
 @helper
-def _solve(work: Work, graph: Graph, position: int, out: Answers, at: int) -> None:
+def _solve(work: Work, graph: Graph, position: int) -> None:
     with_residues, alive, movers = (
         work.fight.with_residues,
         graph.alive[position],
@@ -95,14 +94,14 @@ def _solve(work: Work, graph: Graph, position: int, out: Answers, at: int) -> No
         for rival in range(work.fight.seats):
             if rival != seat and alive >> rival & 1:
                 work.fight.ahead[rival] = _after_hit(graph, position, seat, rival)
-        victims = work.victims[position, seat] = _choose(work, graph, position, seat, out, at)
+        victims = work.victims[position, seat] = _choose(work, graph, position, seat)
         _add_turn(work.floats, work.payoffs, graph, position, seat, victims)
         if with_residues:
             _add_turn(work.residues, work.payoff_residues, graph, position, seat, victims)
 
 
 @helper
-def _choose(work: Work, graph: Graph, position: int, seat: int, out: Answers, at: int) -> int:
+def _choose(work: Work, graph: Graph, position: int, seat: int) -> int:
     """Choose a player's shot, and return the bit mask of the rivals it draws its victim from.
 
     The mask is 0 for a shot into the air, which a player who is free to choose takes unless firing
@@ -115,7 +114,7 @@ def _choose(work: Work, graph: Graph, position: int, seat: int, out: Answers, at
     is_opening = position == graph.openings[seat]
     sign = 0
     if may_hold and hit > 0 and (behaviour == BEST or is_opening):
-        sign = compare_positions(work, seat, missed, fight.ahead[best])
+        sign = compare_positions(work, seat, missed, fight.ahead[first(best)])
     if may_hold and (behaviour == AIR or (behaviour == BEST and sign >= 0)):
         victims = 0
     held = work.payoffs[missed, seat]
@@ -124,8 +123,8 @@ def _choose(work: Work, graph: Graph, position: int, seat: int, out: Answers, at
         most = max(fight.best[seat], held) if may_hold else fight.best[seat]
         fight.regret = max(fight.regret, hit * (most - taken))
     if is_opening:
-        record_aim(out, at, seat, 1.0 if victims else 0.0, victims)
-        record_options(work, out, at, seat, held, hit, sign)
+        record_aim(fight, seat, 1.0 if victims else 0.0, victims)
+        record_options(work, seat, held, hit, sign)
     return victims
 
 
@@ -159,7 +158,7 @@ def _add(payoffs: np.ndarray, position: int, chance: float, then: int) -> None:
 
 
 @subroutine
-def _play_out(work: Work, graph: Graph, out: Answers, at: int) -> None:
+def _play_out(work: Work, graph: Graph) -> None:
     """Follow the play from the start, and record the wins, survivals and expected turns."""
     floats, reached, turns = work.floats, work.reached, 0.0
     reached[graph.position[-1]] = 1.0
@@ -169,7 +168,7 @@ def _play_out(work: Work, graph: Graph, out: Answers, at: int) -> None:
             continue
         movers = graph.movers[position]
         if not movers:
-            record_ending(out, at, graph.alive[position], chance)
+            record_ending(work.fight, graph.alive[position], chance)
             continue
         turns += chance
         chance *= floats.share[count(movers)]
@@ -182,7 +181,7 @@ def _play_out(work: Work, graph: Graph, out: Answers, at: int) -> None:
             while victims:
                 reached[_after_hit(graph, position, seat, first(victims))] += each
                 victims &= victims - 1
-    out.turns[at] = turns
+    work.fight.turns = turns
 
 
 @helper

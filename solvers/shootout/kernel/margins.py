@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
-from gamesweep.solvers.shootout.kernel.arithmetic import Number, minus, plus, times
+from gamesweep.solvers.shootout.kernel.arithmetic import Number, count, first, minus, plus, times
 from gamesweep.solvers.shootout.kernel.work import (
     NEAR,
     Fight,
@@ -18,8 +18,7 @@ from gamesweep.solvers.shootout.kernel.work import (
     Work,
     are_near,
     compare,
-    count,
-    first,
+    unsigned,
 )
 from gamesweep.solvers.shootout.rules import MOST_SEATS
 
@@ -64,10 +63,7 @@ def set_pure(fight: Fight, numbers: Numbers, firing: int) -> None:
 
 @helper
 def try_play(work: Work, firing: int) -> None:
-    """Make just the survivors in the bit mask `firing` fire, in both kinds of arithmetic.
-
-    These are floats and, if they are in use, the integers modulo a prime that test for ties.
-    """
+    """Make just the survivors in the bit mask `firing` fire, in floats and in any residues."""
     set_pure(work.fight, work.floats, firing)
     if work.fight.with_residues:
         set_pure(work.fight, work.residues, firing)
@@ -125,6 +121,37 @@ def none_would_change(work: Work, places: int, firing: int) -> bool:
 
 
 @helper
+def dominant_play(fight: Fight, floats: Numbers) -> int:
+    """Return the mask of those who fire if dominance leaves one play, and otherwise -1.
+
+    A survivor fires for sure if its margin is negative whatever the undecided ones do, and holds if
+    it is positive. That may decide others. If all are decided, every equilibrium of the set, mixed
+    or pure, pays what this play does. (A survivor who alone fires could mix, to no effect.)
+    """
+    near, firing, undecided, before = NEAR * floats.worth[1], fight.firing, fight.free, 0
+    while undecided != before:
+        before = left = undecided
+        while left:
+            place, left = first(left), left & (left - 1)
+            own, other = floats.after_hit[place, place], place
+            least, most, best_case = 0.0, 0.0, floats.worth[fight.size] - own
+            for _ in range(fight.size - 1):
+                other = ((other or fight.size) - 1) % MOST_SEATS
+                if (firing | undecided) >> other & 1:
+                    seat = unsigned(fight.members[other])
+                    gain = floats.after_hit[other, place] - own
+                    hit, miss = floats.hit[seat], floats.miss[seat] if fight.in_order else 1.0
+                    low, high = hit * gain + miss * least, hit * gain + miss * most
+                    is_sure, best_case = firing >> other & 1, max(best_case, gain)
+                    least = low if is_sure else min(low, least)
+                    most = high if is_sure else max(high, most)
+            fires = min(most, best_case) < -near
+            firing |= int(fires) << place
+            undecided ^= int(fires or least > near) << place
+    return -1 if undecided else firing
+
+
+@helper
 def tabulate(fight: Fight, floats: Numbers, table: MarginTable) -> None:
     """Tabulate what each survivor gains by holding fire, for every choice of who else fires.
 
@@ -152,10 +179,7 @@ def tabulate(fight: Fight, floats: Numbers, table: MarginTable) -> None:
 
 @helper
 def table_column(size: int, place: int, firing: int) -> int:
-    """Return the bit mask of a player's rivals who fire, with the next in turn as lowest bit.
-
-    This is the column of `MarginTable.margins` for that player.
-    """
+    """Return a survivor's column of margins: the mask of rivals who fire, the next one lowest."""
     return ((firing | firing << size) >> (place + 1)) & ((1 << (size - 1)) - 1) & 0xFFFF
 
 

@@ -8,6 +8,7 @@ solver calls this too, so that both find the same chances. Each then verifies th
 import numpy as np
 
 from gamesweep.solvers.jit import helper, kernel, subroutine
+from gamesweep.solvers.shootout.kernel.arithmetic import count
 from gamesweep.solvers.shootout.kernel.margins import (
     MarginTable,
     could_mix,
@@ -17,7 +18,7 @@ from gamesweep.solvers.shootout.kernel.margins import (
     set_pure,
     tabulate,
 )
-from gamesweep.solvers.shootout.kernel.work import Fight, Numbers, count
+from gamesweep.solvers.shootout.kernel.work import Fight, Numbers
 
 MOST_MIXERS = 6
 _STARTS = 4

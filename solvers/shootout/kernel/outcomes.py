@@ -3,6 +3,7 @@
 import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
+from gamesweep.solvers.shootout.kernel.arithmetic import count, first
 from gamesweep.solvers.shootout.kernel.margins import margin_sign, set_chance
 from gamesweep.solvers.shootout.kernel.sets import (
     Plays,
@@ -13,19 +14,12 @@ from gamesweep.solvers.shootout.kernel.sets import (
     position_of,
 )
 from gamesweep.solvers.shootout.kernel.victims import choose_victims, record_aim, record_options
-from gamesweep.solvers.shootout.kernel.work import (
-    Answers,
-    Work,
-    count,
-    first,
-    record_ending,
-    signed,
-)
+from gamesweep.solvers.shootout.kernel.work import Work, record_ending, signed
 
 
 @subroutine
-def record_openings(work: Work, everyone: int, out: Answers, at: int) -> None:
-    """Store each seat's first shot in `out`, with what firing into the air would gain it.
+def record_openings(work: Work, everyone: int) -> None:
+    """Store each seat's first shot, with what firing into the air would gain it.
 
     The fight with everyone alive was solved last, so its strategies are still in `work`.
     """
@@ -33,17 +27,17 @@ def record_openings(work: Work, everyone: int, out: Answers, at: int) -> None:
     for seat in range(fight.seats):
         find_next_positions(fight, everyone, seat)
         victims, best = choose_victims(work, seat, everyone ^ (1 << seat))
-        record_aim(out, at, seat, floats.fire[seat], victims)
+        record_aim(fight, seat, floats.fire[seat], victims)
         sign = 0
-        if fight.air_allowed and floats.fire[seat] % 1 == 0:
-            residue = work.payoff_residues[fight.ahead[best], seat] if fight.with_residues else 0
+        if fight.air_allowed and not 0 < floats.fire[seat] < 1:
+            residue = work.payoff_residues[fight.ahead[first(best)], seat]
             sign = margin_sign(work, seat, fight.best[seat], residue)
         held, weight = hold_payoff_and_hit_chance(fight, floats, seat)
-        record_options(work, out, at, seat, held, weight, sign)
+        record_options(work, seat, held, weight, sign)
 
 
 @subroutine
-def play_out(work: Work, plays: Plays, everyone: int, out: Answers, at: int) -> None:
+def play_out(work: Work, plays: Plays, everyone: int) -> None:
     """Follow the play from the start, and record the wins, survivals and expected turns.
 
     `visits` is the expected number of turns that a seat gets while the set stands.
@@ -67,7 +61,7 @@ def play_out(work: Work, plays: Plays, everyone: int, out: Answers, at: int) -> 
             returning = (returning + fight.arrivals[place]) * floats.turn_miss[place]
             any_hit = floats.turn_hit[place] + floats.turn_miss[place] * any_hit
         if any_hit == 0:
-            record_ending(out, at, alive, chance)
+            record_ending(fight, alive, chance)
             turns = turns if fight.size == 1 else np.nan
             continue
         visits = returning / any_hit
@@ -76,7 +70,7 @@ def play_out(work: Work, plays: Plays, everyone: int, out: Answers, at: int) -> 
             turns += visits
             _spread_hit(work, plays, alive, fight.members[place], visits * floats.turn_hit[place])
             visits *= floats.turn_miss[place]
-    out.turns[at] = turns
+    fight.turns = turns
 
 
 @helper

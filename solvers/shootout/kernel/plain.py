@@ -15,30 +15,31 @@ from gamesweep.solvers.lanes import (
     Mask,
     Vector,
     allocate,
+    anywhere,
     grid,
     larger,
     smaller,
     where,
     zero_like,
 )
+from gamesweep.solvers.shootout.kernel.arithmetic import first, is_single
 from gamesweep.solvers.shootout.kernel.margins import table_column
 from gamesweep.solvers.shootout.kernel.sets import find_next_positions, list_members, position_of
 from gamesweep.solvers.shootout.kernel.work import (
     NEAR,
     TIED,
     UNDERFLOW,
+    UNPROVED,
     Answers,
     Fight,
     Numbers,
     PointArrays,
-    first,
-    is_single,
-    record_ranks,
+    rank_seats,
     signed,
 )
 from gamesweep.solvers.shootout.rules import MOST_REGRET
 
-_HIT, _MISS, _TURN_HIT, _TURN_MISS, _GAIN, _WIN = _BY_SEAT = range(6)
+_HIT, _MISS, _TURN_HIT, _TURN_MISS, _GAIN, _WIN, _SURE = _BY_SEAT = range(7)
 _MARGIN, _ALL_MISS, _LOSS = _BY_PLAY = range(3)
 
 
@@ -58,7 +59,7 @@ class LaneArrays(NamedTuple):
     seats: np.ndarray
     """Each player's chances of a hit and a miss, gain from holding fire and chance of winning.
 
-    `_BY_SEAT` names the rows. `_TURN_HIT` and `_TURN_MISS` count only the survivors.
+    `_BY_SEAT` names the rows. `_TURN_HIT`, `_TURN_MISS` and `_SURE` count only the survivors.
     """
     plays: np.ndarray
     """Scratch rows, named by `_BY_PLAY`, with an entry for each choice of who fires."""
@@ -89,7 +90,7 @@ def _solve_points(
                 batch.seats[_HIT, seat, lane] = points.hit[min(start + lane, total - 1), seat]
                 batch.seats[_MISS, seat, lane] = points.miss[min(start + lane, total - 1), seat]
         regret = _broadcast(batch, 0)
-        plain = regret == 0
+        plain = proved = regret == 0
         for alive in range(1, everyone + 1):
             list_members(fight, alive)
             if is_single(alive):
@@ -100,15 +101,19 @@ def _solve_points(
                 plain = plain & (grid(batch.seats)[_HIT][seat] > 0)
                 continue
             plain = plain & _choose_victims(fight, batch, alive)
-            plain = plain & _choose_play(fight, floats, batch, alive)
+            dominant = _find_dominant_play(fight, floats, batch, alive)
+            proved = proved & dominant
+            if anywhere(plain & ~dominant):
+                plain = plain & _choose_play(fight, floats, batch, alive, dominant)
             _evaluate(fight, batch, alive)
             if fight.size > 2:
                 regret = larger(regret, _measure_regret(fight, floats, batch, alive))
         turns, regret = _play_out(fight, batch, everyone), where(plain, regret, 1)
+        flags = where(proved, 0, _broadcast(batch, UNPROVED))
         for lane in range(min(lanes, total - start)):
             out.regret[start + lane], out.turns[start + lane] = regret[lane], turns[lane]
-            out.flags[start + lane] = 0 if regret[lane] < MOST_REGRET else TIED
-            record_ranks(fight, points, out, start + lane)
+            out.flags[start + lane] = flags[lane] if regret[lane] < MOST_REGRET else TIED
+            rank_seats(fight, points.order, start + lane)
             _record(fight, batch, everyone, out, start + lane, lane)
 
 
@@ -120,10 +125,7 @@ def _broadcast(batch: LaneArrays, number: float) -> Lanes:
 
 @helper
 def _choose_victims(fight: Fight, batch: LaneArrays, alive: int) -> Mask:
-    """Store each survivor's best victim, in several fights at once (one in each SIMD lane).
-
-    Return the mask of the fights in which no second victim is nearly as good.
-    """
+    """Store each survivor's best victim, and return the lanes where no other is nearly as good."""
     payoffs, clear = grid(batch.payoffs), _broadcast(batch, 0) == 0
     for place in range(fight.size):
         seat, after_hit = signed(fight.members[place]), grid(batch.after_hit)[place]
@@ -144,30 +146,59 @@ def _choose_victims(fight: Fight, batch: LaneArrays, alive: int) -> Mask:
 
 
 @helper
-def _choose_play(fight: Fight, floats: Numbers, batch: LaneArrays, alive: int) -> Mask:
-    """Store which survivors fire in equilibrium, in several fights at once (one in each lane).
+def _find_dominant_play(fight: Fight, floats: Numbers, batch: LaneArrays, alive: int) -> Mask:
+    """Store who fires by the test of `margins.dominant_play`, and return the lanes that it decides.
 
-    Return the mask of the fights that clearly have just one pure equilibrium, in which someone
-    fires.
+    The row `_SURE` has 1 for a survivor who surely fires, -1 if it surely holds, and else 0.
     """
-    plays, fire, near = 1 << fight.size, grid(batch.fire)[alive], NEAR * floats.worth[1]
-    chosen, least, runner_up = (
-        _broadcast(batch, plays - 1),
-        _broadcast(batch, -np.inf),
-        _broadcast(batch, np.inf),
-    )
-    if fight.size > 2 and fight.air_allowed:
-        losses, least = _losses(fight, floats, batch), runner_up
-        for firing in range(plays):
-            chosen = where(losses[firing] < least, firing, chosen)
-            runner_up = smaller(runner_up, larger(least, losses[firing]))
-            least = smaller(least, losses[firing])
+    seats, after_hit, fire = grid(batch.seats), grid(batch.after_hit), grid(batch.fire)[alive]
+    sure, near, zero = seats[_SURE], NEAR * floats.worth[1], _broadcast(batch, 0)
+    must_fire = 1 if fight.size == 2 or not fight.air_allowed else 0
+    for place in range(fight.size):
+        sure[place] = fire[fight.members[place]] = zero + must_fire
+    undecided = before = zero + fight.size * (1 - must_fire)
+    while anywhere((undecided > 0) & (undecided <= before)):
+        before, undecided = undecided - 1, zero
+        for place in range(fight.size):
+            own, other = after_hit[place][place], place
+            least, most, best_case = zero, zero, floats.worth[fight.size] - own
+            for _ in range(fight.size - 1):
+                other = (other or fight.size) - 1
+                seat, gain = fight.members[other], after_hit[other][place] - own
+                hit, miss = seats[_HIT][seat], seats[_MISS][seat] if fight.in_order else zero + 1
+                low, high = hit * gain + miss * least, hit * gain + miss * most
+                fires, holds = sure[other] > 0, sure[other] < 0
+                least = where(fires, low, where(holds, least, smaller(low, least)))
+                most = where(fires, high, where(holds, most, larger(high, most)))
+                best_case = where(holds, best_case, larger(best_case, gain))
+            fired = where(smaller(most, best_case) < -near, 1, zero)
+            sure[place], fire[fight.members[place]] = where(least > near, -1, fired), fired
+            undecided = undecided + where(sure[place] == 0, 1, zero)
+    return undecided == 0
+
+
+@helper
+def _choose_play(
+    fight: Fight, floats: Numbers, batch: LaneArrays, alive: int, decided: Mask
+) -> Mask:
+    """Store who fires in the lanes that are not yet decided, by trying every choice of who does.
+
+    Return the decided lanes, and those that clearly have one pure equilibrium and no standoff.
+    """
+    losses, fire = _losses(fight, floats, batch), grid(batch.fire)[alive]
+    chosen, near = _broadcast(batch, 0), NEAR * floats.worth[1]
+    least = runner_up = _broadcast(batch, np.inf)
+    for firing in range(1 << fight.size):
+        chosen = where(losses[firing] < least, firing, chosen)
+        runner_up = smaller(runner_up, larger(least, losses[firing]))
+        least = smaller(least, losses[firing])
     clear = (least < -near) & (runner_up > near) & (chosen > 0)
     for place in range(fight.size - 1, -1, -1):
         fires = chosen > (1 << place) - 1
-        fire[fight.members[place]] = where(fires, 1, _broadcast(batch, 0))
+        seat = fight.members[place]
+        fire[seat] = where(decided, fire[seat], where(fires, 1, _broadcast(batch, 0)))
         chosen = where(fires, chosen - (1 << place), chosen)
-    return clear
+    return ~(~decided & ~clear)
 
 
 @helper
@@ -302,6 +333,7 @@ def _record(
     fight: Fight, batch: LaneArrays, everyone: int, out: Answers, at: int, lane: int
 ) -> None:
     for seat in range(fight.seats):
+        out.rank[at, seat] = fight.rank[seat] + 1
         fire = out.fire[at, seat] = batch.fire[everyone, seat, lane]
         out.target[at, seat] = fire * (batch.victim[everyone, seat, lane] + 1)
         out.air_gain[at, seat] = batch.seats[_GAIN, seat, lane] if fight.air_allowed else np.nan

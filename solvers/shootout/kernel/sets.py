@@ -9,13 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gamesweep.solvers.jit import helper
+from gamesweep.solvers.shootout.kernel.arithmetic import first
 from gamesweep.solvers.shootout.kernel.margins import MarginTable, others_round
-from gamesweep.solvers.shootout.kernel.work import (
-    Fight,
-    Numbers,
-    first,
-    unsigned,
-)
+from gamesweep.solvers.shootout.kernel.work import Fight, Numbers, unsigned
 
 
 class Plays(NamedTuple):
@@ -26,6 +22,8 @@ class Plays(NamedTuple):
     """The chance of firing, by set of survivors and seat, in the last fight solved."""
     entered: np.ndarray
     """For each set of survivors, whether the equilibrium can lead to it."""
+    forks: np.ndarray
+    """For each set of survivors, a record of type `forks.FORK`."""
 
 
 @helper

@@ -3,7 +3,8 @@
 import numpy as np
 
 from gamesweep.solvers.jit import helper, kernel, subroutine
-from gamesweep.solvers.shootout.kernel.arithmetic import over, plus, times
+from gamesweep.solvers.shootout.kernel import forks
+from gamesweep.solvers.shootout.kernel.arithmetic import count, first, is_single, over, plus, times
 from gamesweep.solvers.shootout.kernel.equilibria import choose_play
 from gamesweep.solvers.shootout.kernel.margins import by_rank
 from gamesweep.solvers.shootout.kernel.outcomes import play_out, record_openings
@@ -17,8 +18,12 @@ from gamesweep.solvers.shootout.kernel.sets import (
 )
 from gamesweep.solvers.shootout.kernel.victims import AIR, BEST, choose_victims
 from gamesweep.solvers.shootout.kernel.work import (
+    CUT_SHORT,
+    DOUBTFUL,
+    FORKED,
     MIXED,
     SEARCHING,
+    SEVERAL,
     TIED,
     UNSOLVED,
     Answers,
@@ -27,51 +32,79 @@ from gamesweep.solvers.shootout.kernel.work import (
     PointArrays,
     Work,
     begin,
-    count,
     finish,
-    first,
-    is_single,
     signed,
 )
+from gamesweep.solvers.shootout.rules import MOST_REGRET
 
 
 @kernel
 def solve_points(
-    work: Work, plays: Plays, points: PointArrays, with_residues: bool, out: Answers
+    work: Work,
+    plays: Plays,
+    points: PointArrays,
+    with_residues: bool,
+    out: Answers,
+    gains: np.ndarray,
+    trials: np.ndarray,
 ) -> bool:
     """Solve a shootout with unlimited bullets for each row of accuracies, and fill `out`.
+
+    For a fight flagged `FORKED`, `gains` gets each seat's least and most gain from holding over the
+    trials of `forks.py`, and `trials` gets the numbers of those two trials.
 
     Return False on stopping at a set of survivors that needs `newton.search`. The caller then runs
     the search and calls this again to resume. That way the search is compiled only when a fight
     needs it.
     """
-    return _solve_points(work, plays, points, with_residues, out)
+    fight = work.fight
+    everyone = (1 << fight.seats) - 1
+    start = position_of(fight, everyone, 0)
+    while fight.point < len(points.hit):
+        at = fight.point
+        if fight.flags & SEARCHING:
+            fight.flags ^= SEARCHING if fight.found else SEARCHING | UNSOLVED
+            fight.alive += not fight.found
+        elif fight.alive == 0:
+            begin(work, points, at, with_residues)
+            forks.reset(fight, plays.forks)
+        if not _solve_stale_sets(work, plays):
+            return False
+        is_solved, wanted = not fight.flags & (TIED | UNSOLVED), True
+        if is_solved:
+            record_openings(work, everyone)
+            if fight.flags & (FORKED | DOUBTFUL) == FORKED:
+                wanted = forks.note_trial(fight, work.payoffs, start, gains, trials, at)
+        if fight.trial == 0:
+            if is_solved:
+                play_out(work, plays, everyone)
+            finish(work, out, at, start)
+        if forks.start_next_trial(fight, plays.forks, wanted):
+            fight.alive = 1
+        else:
+            out.flags[at] |= fight.flags & (TIED | SEVERAL | CUT_SHORT)
+            fight.point, fight.alive = at + 1, 0
+    fight.point = 0
+    return True
 
 
 @subroutine
-def _solve_points(
-    work: Work, plays: Plays, points: PointArrays, with_residues: bool, out: Answers
-) -> bool:
+def _solve_stale_sets(work: Work, plays: Plays) -> bool:
+    """Solve the stale sets from `fight.alive` on. Return False if one needs `newton.search`."""
     fight = work.fight
-    everyone = (1 << fight.seats) - 1
-    for at in range(fight.point, len(points.hit)):
-        if fight.flags & SEARCHING:
-            fight.flags ^= SEARCHING if fight.found else SEARCHING | UNSOLVED
-        else:
-            begin(work, points, out, at, with_residues)
-            fight.alive = 1
-        while fight.alive <= everyone and not fight.flags & (TIED | UNSOLVED):
-            _solve(work, plays, fight.alive)
+    fight.alive = max(fight.alive, 1)
+    while fight.alive < len(plays.forks) and not fight.flags & (TIED | UNSOLVED):
+        alive = fight.alive
+        if plays.forks[alive].stale:
+            _solve(work, plays, alive)
             if fight.flags & (SEARCHING | TIED) == SEARCHING:
-                fight.point = at
                 return False
-            fight.alive += 1
-        fight.flags &= ~SEARCHING
-        if not fight.flags & (TIED | UNSOLVED):
-            record_openings(work, everyone, out, at)
-            play_out(work, plays, everyone, out, at)
-        finish(work, out, at, position_of(fight, everyone, 0))
-    fight.point = 0
+            fight.flags &= ~SEARCHING
+            fight.flags |= 0 if fight.regret < MOST_REGRET else UNSOLVED
+            for seat in range(fight.seats if fight.trial else 0):
+                plays.forks[alive | 1 << seat].stale = 1
+            plays.forks[alive].stale = fight.flags & UNSOLVED
+        fight.alive += 1
     return True
 
 
@@ -117,18 +150,29 @@ def _evaluate_duel(
 
 @helper
 def _solve_set(work: Work, plays: Plays, alive: int) -> None:
-    fight = work.fight
+    fight, fork, varied = work.fight, plays.forks[alive], 0
     list_members(fight, alive)
+    fork.combinations, fight.floor = 1, fork.floor
     for place in range(fight.size):
         seat = signed(fight.members[place])
         find_next_positions(fight, alive, place)
-        victims = work.victims[alive, seat] = choose_victims(work, seat, alive ^ (1 << seat))[0]
+        victims, best = choose_victims(work, seat, alive ^ (1 << seat))
+        if not is_single(best) and fight.behaviour[seat] == BEST and work.floats.hit[seat] > 0:
+            victim = forks.branch(fight, plays.forks, alive, best)
+            if fight.phase == forks.EACH_VICTIM:
+                victims, varied = victim, varied | int(victim != best & -best) << place
+        work.victims[alive, seat] = victims
         _store_after_hit(fight, work.floats, work.payoffs, place, victims)
         if fight.with_residues:
             _store_after_hit(fight, work.residues, work.payoff_residues, place, victims)
     _mark_free_places(fight, work.floats)
     choose_play(work, plays.table)
+    fork.key = fight.key
+    fight.flags |= FORKED if fight.key >= 0 else 0
     if fight.flags & SEARCHING:
+        return
+    if varied and _repeats_a_trial(fight, work.floats, varied):
+        fight.flags |= UNSOLVED
         return
     _evaluate(fight, work.floats, work.payoffs, alive, work.floats)
     if fight.with_residues:
@@ -138,6 +182,17 @@ def _solve_set(work: Work, plays: Plays, alive: int) -> None:
         _measure_regret(work, alive, place)
     if fight.flags & MIXED:
         _equalise_mixers(work, alive)
+
+
+@subroutine
+def _repeats_a_trial(fight: Fight, floats: Numbers, varied: int) -> bool:
+    """Return whether the play is pure, and a survivor in `varied` holds, so its victim is moot."""
+    holding = 0
+    for place in range(fight.size):
+        if 0 < floats.fire[place] < 1:
+            return False
+        holding |= int(floats.fire[place] == 0) << place
+    return holding & varied != 0
 
 
 @helper
@@ -166,7 +221,7 @@ def _mark_free_places(fight: Fight, floats: Numbers) -> None:
         if fight.size == 2 or not fight.air_allowed:
             firing |= 1 << place
         elif fight.behaviour[seat] != BEST:
-            firing |= (fight.behaviour[seat] != AIR) << place
+            firing |= int(fight.behaviour[seat] != AIR) << place
         elif floats.hit[seat] > 0:
             free |= 1 << place
         else:

@@ -3,15 +3,8 @@
 import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
-from gamesweep.solvers.shootout.kernel.work import (
-    Answers,
-    Fight,
-    Work,
-    are_near,
-    compare_positions,
-    first,
-    is_single,
-)
+from gamesweep.solvers.shootout.kernel.arithmetic import first, is_single
+from gamesweep.solvers.shootout.kernel.work import Fight, Work, are_near, compare_positions
 from gamesweep.solvers.shootout.rules import Behaviour
 
 BEST, STRONGEST, WEAKEST, NEXT, RANDOM, AIR = range(len(Behaviour))
@@ -19,7 +12,7 @@ BEST, STRONGEST, WEAKEST, NEXT, RANDOM, AIR = range(len(Behaviour))
 
 @helper
 def choose_victims(work: Work, seat: int, rivals: int) -> tuple[int, int]:
-    """Return the bit mask of the rivals from whom a player draws its victim, and a best victim."""
+    """Return two bit masks: the rivals from whom a seat draws its victim, and its best victims."""
     fight = work.fight
     best = _best_victims(work, seat, rivals)
     among, behaviour = rivals, fight.behaviour[seat]
@@ -27,7 +20,7 @@ def choose_victims(work: Work, seat: int, rivals: int) -> tuple[int, int]:
         among, behaviour = best if work.floats.hit[seat] else rivals, fight.tiebreak
     if not is_single(among) and behaviour != RANDOM:
         among = 1 << _pick(fight, seat, among, behaviour)
-    return among, first(best)
+    return among, best
 
 
 @helper
@@ -70,15 +63,13 @@ def _pick(fight: Fight, seat: int, among: int, behaviour: int) -> int:
 
 
 @helper
-def record_aim(out: Answers, at: int, seat: int, fire: float, victims: int) -> None:
-    out.fire[at, seat] = fire
-    out.target[at, seat] = 0 if fire == 0 else first(victims) + 1 if is_single(victims) else -1
+def record_aim(fight: Fight, seat: int, fire: float, victims: int) -> None:
+    fight.fire[seat] = fire
+    fight.target[seat] = 0 if fire == 0 else first(victims) + 1 if is_single(victims) else -1
 
 
 @helper
-def record_options(
-    work: Work, out: Answers, at: int, seat: int, held: float, weight: float, sign: int
-) -> None:
+def record_options(work: Work, seat: int, held: float, weight: float, sign: int) -> None:
     """Store a seat's payoff with each target at its opening, and its gain from holding.
 
     Holding pays `held`. Firing pays the same unless the seat's own hit comes first, which has the
@@ -91,4 +82,4 @@ def record_options(
             stake = work.payoffs[fight.ahead[rival], seat]
             fight.options[seat, rival + 1] = weight * stake + (1 - weight) * held
     gain = sign * weight * abs(held - fight.best[seat]) + 0.0
-    out.air_gain[at, seat] = gain if fight.air_allowed and fight.seats > 2 else np.nan
+    fight.air_gain[seat] = gain if fight.air_allowed and fight.seats > 2 else np.nan

@@ -14,15 +14,16 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 
 from gamesweep.solvers.jit import helper
-from gamesweep.solvers.shootout.kernel.arithmetic import minus, residue_of_float
+from gamesweep.solvers.shootout.kernel.arithmetic import first, is_single, minus, residue_of_float
 from gamesweep.solvers.shootout.rules import MOST_REGRET, MOST_SEATS
 
-MIXED, SEVERAL, UNSOLVED, TIED, DOUBTFUL, SEARCHING, UNSETTLED = (1 << bit for bit in range(7))
+MIXED, UNSOLVED, TIED, DOUBTFUL, SEARCHING, UNSETTLED = (1 << bit for bit in range(6))
 """The bit flags of a fight's result. `UNSETTLED` marks a near tie too costly to decide exactly."""
+UNPROVED, FORKED, VICTIMS_TIE, SEVERAL, CUT_SHORT = (1 << bit for bit in range(6, 11))
+"""The flags about a fight's other equilibria, in this order: there may be some, some were met, a
+seat has equally good victims, two pay differently, and not all of them were tried."""
 
 NEAR = 1e-9
 """Rounding never makes two equal payoffs differ by this share of their sum."""
@@ -41,13 +42,32 @@ unsigned: Callable[[int], int] = cast(Any, np.uint32)
 
 _EACH = (MOST_SEATS,)
 
-FIGHT = np.dtype(
+
+class _Record(np.void):
+    """A NumPy record whose fields are attributes in Python, as they are in compiled code."""
+
+    def __getattribute__(self, name: str) -> Any:
+        if name not in super().__getattribute__("dtype").fields:
+            return super().__getattribute__(name)
+        field: Any = self[name]
+        return int(field) if isinstance(field, np.integer) else field
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
+def record_type(fields: list[Any]) -> np.dtype:
+    return np.dtype((_Record, np.dtype(fields)))
+
+
+FIGHT = record_type(
     [
         # The rules. A behaviour or a tiebreak is an index into `Behaviour`.
         ("seats", np.int64),
         ("in_order", np.int64),
         ("air_allowed", np.int64),
         ("tiebreak", np.int64),
+        ("own_tiebreak", np.int64),  # the rule's value, since the search changes `tiebreak`
         ("behaviour", np.int64, _EACH),
         ("most_factors", np.int64),  # the most chances that are multiplied on the way to a payoff
         # The point.
@@ -57,7 +77,7 @@ FIGHT = np.dtype(
         ("rank", np.int64, _EACH),
         # The set. `firing` and `free` are masks of places: who must fire, and who may choose.
         ("size", np.int64),
-        ("members", np.uint8, _EACH),
+        ("members", np.int64, _EACH),
         ("firing", np.int64),
         ("free", np.int64),
         ("best", np.float64, _EACH),  # by seat: its payoff after hitting its best victim
@@ -71,18 +91,26 @@ FIGHT = np.dtype(
         ("mixers", np.int64, _EACH),
         ("slopes", np.float64, (MOST_SEATS, MOST_SEATS)),
         ("system", np.float64, (MOST_SEATS, MOST_SEATS)),
-        # The openings: [seat, target + 1].
-        ("options", np.float64, (MOST_SEATS, MOST_SEATS + 1)),
+        # The search through all equilibria (`forks.py`).
+        ("most_trials", np.int64),
+        ("thorough", np.int64),  # whether to go on when every verdict is `depends`
+        ("trial", np.int64),  # 0 is the reported equilibrium
+        ("phase", np.int64),
+        ("floor", np.int64),  # the set takes its most preferred play with a key above this
+        ("key", np.int64),  # that play's key if the set has further plays, and else -1
+        ("first_payoffs", np.float64, _EACH),
+        # The results, by seat.
+        ("turns", np.float64),
+        ("target", np.int64, _EACH),
+        *((name, np.float64, _EACH) for name in ("fire", "air_gain", "win", "survival")),
+        ("options", np.float64, (MOST_SEATS, MOST_SEATS + 1)),  # by seat and target + 1
     ]
 )
 
 
 def numbers_dtype(kind: type) -> np.dtype:
-    """Return the NumPy record type for a shootout's chances and payoffs.
-
-    `kind` is a float type, or an integer type for exact arithmetic modulo a prime.
-    """
-    return np.dtype(
+    """Return the record type for a fight's chances and payoffs, as floats or as residues."""
+    return record_type(
         [
             ("zero", kind),
             ("one", kind),
@@ -142,20 +170,23 @@ class Answers(NamedTuple):
     win: np.ndarray
     survival: np.ndarray
     payoff: np.ndarray
+    air_best: np.ndarray
+    """The verdict as an index into `AirBest`, or -1. The kernels leave it to their caller."""
 
 
 @helper
-def begin(work: Work, points: PointArrays, out: Answers, at: int, with_residues: bool) -> None:
-    """Load the accuracies of shootout number `at` into `work`, and reset its flags and results."""
+def begin(work: Work, points: PointArrays, at: int, with_residues: bool) -> None:
+    """Load the accuracies of fight number `at` into `work`, and reset its flags and results."""
     fight, floats, residues = work.fight, work.floats, work.residues
     fight.flags, fight.regret, fight.with_residues = 0, 0.0, with_residues
-    record_ranks(fight, points, out, at)
+    rank_seats(fight, points.order, at)
     least = 1.0
     for seat in range(fight.seats):
         hit, miss = points.hit[at, seat], points.miss[at, seat]
         floats.hit[seat], floats.miss[seat] = hit, miss
         least = min(least, min(hit, miss) or 1.0)
-        out.win[at, seat] = out.survival[at, seat] = 0.0
+        fight.win[seat] = fight.survival[seat] = 0.0
+        fight.target[seat], fight.fire[seat], fight.air_gain[seat] = -1, np.nan, np.nan
         if with_residues:
             known = points.residue[at, seat] if len(points.residue) else residue_of_float(hit)
             residues.hit[seat], residues.miss[seat] = known, minus(residues.one, known)
@@ -165,37 +196,36 @@ def begin(work: Work, points: PointArrays, out: Answers, at: int, with_residues:
 
 
 @helper
-def record_ranks(fight: Fight, points: PointArrays, out: Answers, at: int) -> None:
+def rank_seats(fight: Fight, order: np.ndarray, at: int) -> None:
     for seat in range(fight.seats):
-        rank, order = 0, points.order[at, seat]
+        rank = 0
         for other in range(fight.seats):
-            theirs = points.order[at, other]
-            rank += (theirs < order) | ((theirs == order) & (other < seat))
-        fight.rank[seat], out.rank[at, seat] = rank, rank + 1
+            ours, theirs = order[at, seat], order[at, other]
+            rank += (theirs < ours) | ((theirs == ours) & (other < seat))
+        fight.rank[seat] = rank
 
 
 @helper
 def finish(work: Work, out: Answers, at: int, start: int) -> None:
-    """Copy a solved shootout's status flags, regret and payoffs to row `at` of `out`.
-
-    `start` is the fight's first position.
-    """
+    """Copy a solved fight's results to row `at` of `out`. `start` is its first position."""
     fight = work.fight
     out.flags[at] = fight.flags | (0 if fight.regret < MOST_REGRET else UNSOLVED)
-    out.regret[at] = fight.regret
+    out.regret[at], out.turns[at] = fight.regret, fight.turns
     for seat in range(fight.seats):
+        out.rank[at, seat], out.target[at, seat] = fight.rank[seat] + 1, fight.target[seat]
+        out.fire[at, seat], out.air_gain[at, seat] = fight.fire[seat], fight.air_gain[seat]
         out.payoff[at, seat] = min(work.payoffs[start, seat], work.floats.worth[1])
-        out.win[at, seat] = min(out.win[at, seat], 1.0)
-        out.survival[at, seat] = min(out.survival[at, seat], 1.0)
+        out.win[at, seat] = min(fight.win[seat], 1.0)
+        out.survival[at, seat] = min(fight.survival[seat], 1.0)
 
 
 @helper
-def record_ending(out: Answers, at: int, alive: int, chance: float) -> None:
+def record_ending(fight: Fight, alive: int, chance: float) -> None:
     """Add the chance of an ending to its survivors' chances of surviving and, if alone, winning."""
     if is_single(alive):
-        out.win[at, first(alive)] += chance
+        fight.win[first(alive)] += chance
     while alive:
-        out.survival[at, first(alive)] += chance
+        fight.survival[first(alive)] += chance
         alive &= alive - 1
 
 
@@ -219,7 +249,7 @@ def compare(fight: Fight, one: float, other: float, same_residue: bool) -> int:
         sure = max(_SURE, _ROUNDING_PER_TURN * fight.most_factors)
         if abs(one - other) <= sure * (one + other) + UNDERFLOW:
             fight.flags |= DOUBTFUL
-    return (one > other) - (one < other)
+    return int(one > other) - int(one < other)
 
 
 @helper
@@ -228,29 +258,3 @@ def compare_positions(work: Work, seat: int, one: int, other: int) -> int:
     fight, residues = work.fight, work.payoff_residues
     same = fight.with_residues != 0 and residues[one, seat] == residues[other, seat]
     return compare(fight, work.payoffs[one, seat], work.payoffs[other, seat], same)
-
-
-@helper
-def first(mask: int) -> int:
-    """Return the index of the lowest set bit of a mask."""
-    return trailing_zeros(signed(mask))  # type: ignore[call-arg]
-
-
-@helper
-def is_single(mask: int) -> bool:
-    """Return whether at most one bit of a mask is set."""
-    return mask & (mask - 1) == 0
-
-
-@helper
-def count(mask: int) -> int:
-    """Return the number of set bits in a mask."""
-    return _count_bits(signed(mask))  # type: ignore[call-arg]
-
-
-@intrinsic
-def _count_bits(context: Any, mask: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(*arguments)
-
-    return mask(mask), emit

@@ -48,7 +48,30 @@ def test_x_lists_the_intervals_and_says_what_can_be_missed(cli):
         "targets": [None, 0, 4, 3],
         "fire": [None, 0, 1, 1],
         "settled": True,
+        "air_best": [None, "always", "never", "never"],
     }
+
+
+def test_a_verdict_that_depends_comes_with_two_equilibria_and_the_tie_between_them(cli):
+    question = "shootout", 0.3, 0.4, 1, "--bullets", 1, "--worth", "share", "--why", 1
+    shown = lines(cli(*question))
+    assert "1 depends 0.06 -0.09 to 0.06" in shown
+    assert "A seat 2 0.500000 0.440000 0.060000" in shown
+    assert "B seat 1 0.000000 0.090000 -0.090000" in shown
+    answer = json.loads(cli(*question, "--json").out)
+    assert [own["air_best"] for own in answer["openings"]] == ["depends", "never", "never"]
+    dissent = answer["why"]["dissent"]
+    (move,) = dissent["witnesses"][1]["moves"]
+    assert (dissent["is_tie"], move["seat"], move["bullets"]) == (True, 3, [0, 0, 1])
+    assert "the air [depends]" in cli("shootout", "x", *question[2:-2]).out
+
+
+def test_two_equilibria_may_part_without_a_tie_and_keep_the_seats_numbers(cli):
+    flags = "--worth", "survive", "--alive", "1,2,4", "--why", 2, "--json"
+    dissent = json.loads(cli("shootout", 0.3, 0.5, 0.7, 0.6, *flags).out)["why"]["dissent"]
+    aims = [{move["seat"]: move["aim"] for move in own["moves"]} for own in dissent["witnesses"]]
+    assert aims == [{2: {"0": 1}, 4: {"0": 1}}, {2: {"4": 1}, 4: {"2": 1}}]
+    assert not dissent["is_tie"]
 
 
 def test_why_shows_who_is_hit_next_after_each_choice(cli):

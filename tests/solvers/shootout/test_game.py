@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gamesweep.solvers import shootout, stochastic
-from gamesweep.solvers.shootout import counts, game, general
+from gamesweep.solvers.shootout import counts, exact, game, general
 from gamesweep.solvers.shootout.inputs import read_accuracies, read_rules
 from gamesweep.solvers.shootout.positions import all_turns
 from gamesweep.solvers.shootout.rules import Behaviour, ranks
@@ -60,7 +60,7 @@ def test_with_limited_bullets_the_engine_makes_every_move_that_the_exact_solver_
     fights = [fight for fight in map(kernel_rules, range(60)) if fight[1]["bullets"] != "unlimited"]
     assert len(fights) > 20
     for x, given in fights:
-        theirs = shootout.solve(x, exact=True, **given)
+        theirs = exact.solve(read_accuracies(x), read_rules(len(x), **given))
         ours = general.solve(read_accuracies(x), read_rules(len(x), **given), exact=True)
         assert dataclasses.replace(ours, several=theirs.several) == theirs
         assert list(ours.policy) == list(theirs.policy)

@@ -75,13 +75,15 @@ def test_floats_explain_mixers_tiny_accuracies_and_long_fights(x, rules):
 )
 def test_a_later_position_has_the_moves_and_values_that_the_whole_fight_gives_it(rules):
     x, checked = read_accuracies(FOUR), read_rules(4, **rules)
-    whole = PolicyValues(x, checked, shootout.solve(x, **rules)).moves()
+    whole = PolicyValues(x, checked, shootout.solve(x, **rules).policy, is_exact=True).moves()
     survivors = Survivors.read("4,1,3", 4, rules)
     few = survivors.select(x)
     solution = shootout.api.solve_checked(few, survivors.rules, None, False)
     later = [
         (survivors.move(move), survivors.by_team(payoffs))
-        for move, payoffs in PolicyValues(few, survivors.rules, solution).moves()
+        for move, payoffs in PolicyValues(
+            few, survivors.rules, solution.policy, is_exact=True
+        ).moves()
     ]
     wanted = [(move, payoffs) for move, payoffs in whole if 2 not in move.alive]
     assert len(later) == len(wanted) > 5

@@ -42,16 +42,30 @@ def test_the_exact_solver_has_each_interval_s_openings_up_to_both_ends(x, rules)
     assert len(found) > 1
     for one, following in pairwise(found):
         assert one.stop == following.start
-        assert (one.targets, one.fire) != (following.targets, following.fire)
+        assert (one.targets, one.fire, one.air_best) != (
+            following.targets,
+            following.fire,
+            following.air_best,
+        )
     for each in found:
         for value in Fraction(str(each.start)) + HAIR, Fraction(str(each.stop)) - HAIR:
             openings = shootout.solve([value if a == "x" else a for a in x], **rules).openings
             assert each.targets == tuple(opening and opening.target for opening in openings)
+            assert each.air_best == tuple(opening and opening.air_best for opening in openings)
             for fire, opening in zip(each.fire, openings, strict=True):
                 if fire is None:
                     assert opening is None or 0 < opening.fire < 1
                 else:
                     assert fire == pytest.approx(opening.fire)
+
+
+def test_an_interval_ends_where_only_the_verdict_changes():
+    """If seat 3 aims at seat 1, holding pays x / 2 + (1 - x) / 300, and a hit 1/2 - x / 2."""
+    found = shootout.intervals([0.3, "x", 0.99], bullets=1, worth="share")
+    depends, always = next(pair for pair in pairwise(found) if pair[1].air_best[0] == "always")
+    assert (depends.air_best[0], always.air_best[0]) == ("depends", "always")
+    assert depends.targets == always.targets
+    assert always.start == pytest.approx(149 / 299, abs=1e-9)
 
 
 @pytest.mark.slow

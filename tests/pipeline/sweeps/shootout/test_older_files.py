@@ -12,3 +12,14 @@ def test_an_older_file_s_row_that_rounding_chose_fails_with_the_reason(monkeypat
     found = [check.failure for check in partition.check(0, rows) if check.failure]
     assert found
     assert all("let rounding decide near ties" in failure for failure in found)
+
+
+def test_a_file_without_verdicts_passes_with_the_several_of_its_release():
+    (partition,) = shootout.plan({"x1": 0.3, "x2": 0.4, "x3": 1, "bullets": 1, "worth": "share"})
+    rows = partition.rows(partition.block(0))
+    points = rows["shootout_points"]
+    at = points.column_names.index("several")
+    rows["shootout_points"] = points.set_column(at, "several", [[False]])
+    assert any(check.failure for check in partition.check(0, rows))
+    rows["shootout_seats"] = rows["shootout_seats"].drop_columns("air_best")
+    assert not any(check.failure for check in partition.check(0, rows))

@@ -185,6 +185,10 @@ def test_a_sweep_that_cannot_fit_is_refused_with_its_estimate(section, tmp_path)
         ("shootout_seats", "payoff", 0.3, "payoffs fit the chances"),
         ("shootout_seats", "fire", 1.0, "seats hold where holding gains"),
         ("shootout_seats", "air_gain", 0.01, "a sample solved again exactly"),
+        ("shootout_seats", "air_best", "never", "verdicts fit the gains"),
+        ("shootout_seats", "air_best", None, "verdicts fit the gains"),
+        ("shootout_seats", "air_best", "depends", "a sample solved again exactly"),
+        ("shootout_points", "several", True, "a sample solved again exactly"),
     ],
 )
 def test_the_checks_find_a_wrong_value(table, column, value, failure):
