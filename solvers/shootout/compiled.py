@@ -145,9 +145,10 @@ def solve(
 
 
 class _Solver:
-    """Runs the compiled shootout solver under one set of rules.
+    """Runs the kernels under one set of rules. Its arrays keep the last fight's strategy.
 
-    Its working arrays keep the strategy of the last fight solved.
+    With unlimited bullets, it tries up to `last_trial` further equilibria of each fight, and keeps
+    the last run's `evidence`.
     """
 
     def __init__(self, rules: Rules, most_trials: int = 0, thorough: bool = False) -> None:
@@ -193,7 +194,10 @@ class _Solver:
     def _run_unlimited(self, given: PointArrays, with_residues: bool, out: Answers) -> Evidence:
         work, plays = self.work, self.plays
         bounds, found, trials, _ = Evidence.empty(*given.hit.shape)
-        while not unlimited.solve_points(work, plays, given, with_residues, out, found, trials):
+        state = tuple(record.base.view(np.uint8) for record in work[:3])
+        while not unlimited.solve_points(
+            work, plays, given, with_residues, out, found, trials, state
+        ):
             work.fight.found = newton.search(work.fight, work.floats, plays.table)
         has_one = (out.flags & (FORKED | CUT_SHORT | UNSOLVED) == 0)[:, None, None]
         np.copyto(found, out.air_gain[..., None], where=has_one)

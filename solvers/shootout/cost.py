@@ -19,6 +19,8 @@ _SECONDS_PER_INTEGER_STEP = 3e-6
 _SECONDS_TO_READ_AN_OUTCOME, _SECONDS_TO_SOLVE_AN_OUTCOME = 3e-5, 5e-7
 _SECONDS_PER_ENGINE_FRACTION_STEP = 1e-4
 _BYTES_PER_OUTCOME = 700
+_ENGINE_WITH_VERDICTS, _BULLETS_WITH_VERDICTS = 3, 6
+"""How many times as long a fight takes to solve and judge as to solve."""
 
 
 class Cost(NamedTuple):
@@ -31,13 +33,20 @@ def compiled(rules: Rules) -> Cost:
     """Estimate the time and memory to solve one shootout in floats, as part of a batch."""
     if not rules.has_kernel:
         outcomes = counts.engine_outcomes(rules)
-        return Cost(_SECONDS_TO_SOLVE_AN_OUTCOME * outcomes, _BYTES_PER_OUTCOME * outcomes)
+        return Cost(
+            _ENGINE_WITH_VERDICTS * _SECONDS_TO_SOLVE_AN_OUTCOME * outcomes,
+            _BYTES_PER_OUTCOME * outcomes,
+        )
     seats, positions = rules.players, counts.positions(rules)
     if rules.bullets is None:
         seconds = 4e-9 * 2**seats * seats**2 + 1.4e-8 * counts.plays(rules)
         return Cost(seconds, 40 * positions * seats)
     codes = seats * max(rules.bullets) * 2**seats * (rules.firing is Firing.FIXED)
-    return Cost(1.5e-8 * counts.moves(rules) * seats, (22 * seats + 64) * positions + 16 * codes)
+    options = counts.moves(rules) * seats
+    seconds, memory = 1.5e-8 * options, (22 * seats + 64) * positions + 16 * codes
+    if counts.is_too_large_to_bound(rules):
+        return Cost(seconds, memory)
+    return Cost(_BULLETS_WITH_VERDICTS * seconds, memory + 64 * seats * positions + 40 * options)
 
 
 def reading_seconds(rules: Rules) -> float:

@@ -114,13 +114,13 @@ class ShootoutPartition(PointsPartition):
     def _passes(self) -> float:
         """Estimate the time to solve one shootout, as a multiple of one ordinary pass in floats.
 
-        Ties, which are common on grids, need a second pass. The vectorised solver takes less than
-        one.
+        Ties, which are common on grids, need a second pass and lead to further equilibria. The
+        vectorised solver takes less than one.
         """
         if self.rules.bullets is not None or not self.rules.has_kernel:
             return 1
         if not isinstance(self.points, Sample) or self.rules.worth[1] == self.rules.worth[0]:
-            return 1.5
+            return 3
         return 0.4 if counts.has_plain_points(self.rules) else 1
 
     def _bytes_per_point(self) -> int:

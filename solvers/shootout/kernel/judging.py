@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gamesweep.solvers.jit import helper, kernel
+from gamesweep.solvers.jit import helper, interpretable, kernel
 from gamesweep.solvers.shootout.evidence import NOTHING, Evidence
 from gamesweep.solvers.shootout.kernel.arithmetic import residue_of_float, times
 from gamesweep.solvers.shootout.kernel.bounds import LEAST, MOST, bound_gain, bound_position
@@ -21,6 +21,7 @@ _WORTH_A_SEARCH = 1e-6
 """Payoffs whose bounds are closer than this start no search for `several`."""
 
 
+@interpretable
 @kernel
 def judge_points(
     shots: Shots,
@@ -64,6 +65,7 @@ def judge_points(
             fix_share(line, -1, line.attempt.ends[last_witness % 2])
 
 
+@interpretable
 @kernel
 def mark_reached(first_move: np.ndarray, after: np.ndarray, is_reached: np.ndarray) -> None:
     """Mark every position that can follow a marked one."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamesweep.solvers.jit import helper, kernel, subroutine
+from gamesweep.solvers.jit import helper, interpretable, kernel, subroutine
 from gamesweep.solvers.shootout.kernel.arithmetic import count, first, plus, times
 from gamesweep.solvers.shootout.kernel.victims import (
     AIR,
@@ -52,6 +52,7 @@ class Graph(NamedTuple):
     """By seat: the position of its first turn if nobody has fallen, or -1 if it has no turn."""
 
 
+@interpretable
 @kernel
 def solve_points(
     work: Work, graph: Graph, points: PointArrays, with_residues: bool, out: Answers

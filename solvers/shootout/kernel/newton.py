@@ -7,7 +7,7 @@ solver calls this too, so that both find the same chances. Each then verifies th
 
 import numpy as np
 
-from gamesweep.solvers.jit import helper, kernel, subroutine
+from gamesweep.solvers.jit import helper, interpretable, kernel, subroutine
 from gamesweep.solvers.shootout.kernel.arithmetic import count
 from gamesweep.solvers.shootout.kernel.margins import (
     MarginTable,
@@ -29,6 +29,7 @@ _NUDGE = 1e-8
 _DAMPING = 1e-12
 
 
+@interpretable
 @kernel
 def search(fight: Fight, floats: Numbers, table: MarginTable) -> bool:
     """Search for equilibrium chances of firing, and return whether `fight.chances` holds some.

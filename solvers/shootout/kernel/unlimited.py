@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gamesweep.solvers.jit import helper, kernel, subroutine
+from gamesweep.solvers.jit import helper, interpretable, kernel, subroutine
 from gamesweep.solvers.shootout.kernel import forks
 from gamesweep.solvers.shootout.kernel.arithmetic import count, first, is_single, over, plus, times
 from gamesweep.solvers.shootout.kernel.equilibria import choose_play
@@ -38,6 +38,7 @@ from gamesweep.solvers.shootout.kernel.work import (
 from gamesweep.solvers.shootout.rules import MOST_REGRET
 
 
+@interpretable
 @kernel
 def solve_points(
     work: Work,
@@ -47,6 +48,7 @@ def solve_points(
     out: Answers,
     gains: np.ndarray,
     trials: np.ndarray,
+    record_bytes: tuple[np.ndarray, ...],
 ) -> bool:
     """Solve a shootout with unlimited bullets for each row of accuracies, and fill `out`.
 
@@ -55,7 +57,7 @@ def solve_points(
 
     Return False on stopping at a set of survivors that needs `newton.search`. The caller then runs
     the search and calls this again to resume. That way the search is compiled only when a fight
-    needs it.
+    needs it. `record_bytes` views the records in `work`, so that `jit` can undo an interpreted run.
     """
     fight = work.fight
     everyone = (1 << fight.seats) - 1

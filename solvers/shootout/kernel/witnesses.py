@@ -76,7 +76,7 @@ class Line(NamedTuple):
 def attempt_line(shots: Shots, moves: Moves, line: Line, fighters: int) -> bool:
     """Find one line of equilibria, and return whether that succeeded."""
     attempt, (floats, residues) = line.attempt, line.payoffs
-    attempt.first_free = int((attempt.ties + 0.3) * _draw(attempt) ** 0.5)
+    attempt.first_free = int((attempt.ties + 0.3) * np.sqrt(_draw(attempt)))
     attempt.mixers, attempt.is_pure = _draw_seats(attempt), _draw(attempt) < 0.5
     attempt.fighters = fighters | _draw_seats(attempt) & _draw_seats(attempt)
     attempt.ties = attempt.changes = 0
@@ -276,7 +276,8 @@ def _break_tie(line: Line, move: int, tied: int) -> int:
     if attempt.is_pure:
         line.aims[move, one] = 1.0
         return 1 << one
-    share = _draw(attempt) ** 2 / 2
+    drawn = _draw(attempt)
+    share = drawn * drawn / 2
     line.aims[move, one], line.aims[move, other] = 1 - share, share
     return 1 << one | 1 << other
 
