@@ -197,15 +197,15 @@ class Reader:
         from gamesweep.pipeline.store.filesystem import FolderFileSystem
 
         names, conditions = [], []
-        for keys, files in self._partitions(run, table):
+        for keys, own in self._partitions(run, table):
             terms = [
                 ds.field(key.name) == pa.scalar(keys[key.name], key.type)
                 for key in table.keys
                 if key.name in keys
             ]
-            names += files
+            names += own
             conditions += [functools.reduce(ds.Expression.__and__, terms, ds.scalar(True))] * len(
-                files
+                own
             )
         folder = self._snapshots[run].folder
         if folder.has_plain_path():
@@ -214,9 +214,16 @@ class Reader:
             handler = pyarrow.fs.FSSpecHandler(FolderFileSystem(self._snapshots[run]))
             filesystem, paths = pyarrow.fs.PyFileSystem(handler), list(map(quote, names))
         schema = pa.schema([*table.columns, *table.keys])
-        return ds.FileSystemDataset.from_paths(
+        files = ds.FileSystemDataset.from_paths(
             paths, schema, ds.ParquetFileFormat(), filesystem, conditions
         )
+        record = self._snapshots[run].record
+        if table.open and record.partitions.keys() - record.stamps.keys():
+            # Earlier releases wrote statistics for columns with NaN, and Arrow cannot ignore them.
+            floats = (ds.field(each.name) for each in schema if each.type == pa.float64())
+            if any(files.count_rows(each.is_nan()) for each in floats):
+                return ds.dataset(files.to_table())
+        return files
 
     def _select(
         self,

@@ -3,15 +3,19 @@
 `format-1/` is from commit 212d382: its surface, a finished folder with every table, and one that
 was stopped among the checkpoints of 5 cards. `format-2/` adds kept games, a shootout and a user's
 own points. `format-3/` adds a user's function, whose run was grown once, and a refined shootout
-with two lives. Never edit them. A new release adds a folder.
+with two lives, and in `functions/` a script with its folders.
+Never edit them. A new release adds a folder.
 """
 
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 import gamesweep
@@ -196,3 +200,24 @@ def test_a_table_that_this_release_does_not_know_can_be_read(tmp_path, toy_confi
     gamesweep.run(toy_config(), tmp_path / "out")
     monkeypatch.delitem(GAMES.modules, "toy")
     assert_toy_rows(gamesweep.open_results(tmp_path / "out"), 10)
+
+
+def test_a_query_finds_the_nan_that_a_released_files_statistics_leave_out(copy):
+    results = gamesweep.open_results(copy("functions", 3) / "rough")
+    for condition in "isnan(value)", "value > 40":
+        assert results.sql(f"select count(*) from results where {condition}")[0][0].as_py() == 33
+    value, dataset = pc.field("value"), results.dataset("results")
+    assert [dataset.count_rows(each) for each in (value.is_nan(), ~(value <= 40))] == [33, 33]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="Checksums hold Python's version.")
+def test_released_sweeps_of_functions_and_games_resume_and_grow(copy):
+    folder = copy("functions", 3)
+    names = ("rough", "unseeded", "duel")
+    before = {name: stamps(folder / name) for name in names}
+    for count in "100", "110":
+        subprocess.run([sys.executable, "sweeps.py", count], cwd=folder, check=True)
+    for name in names:
+        assert gamesweep.open_results(folder / name).row_counts == {"results": 110}
+        assert stamps(folder / name).items() > before[name].items()

@@ -59,8 +59,8 @@ def test_a_client_without_the_runs_key_is_refused(tmp_path, out, processes, env,
     wait_until(lambda: desk.calls() or run.poll() is not None)
     (key,) = keys.glob("*/*")
     assert (key.stat().st_mode & 0o777, key.parent.stat().st_mode & 0o777) == (0o600, 0o700)
-    (job,) = slurm(env, "squeue", "--noheader", "--format=%A").split()
-    script = slurm(env, "scontrol", "write", "batch_script", job, "-")
+    (job,) = slurm(env, "squeue", "--noheader", "--format=%A")
+    script = " ".join(slurm(env, "scontrol", "write", "batch_script", job, "-"))
     scheduler = re.search(r"tls://(\S+)", script)[1]
     owner = Security(True, **dict.fromkeys(["tls_ca_file", "tls_client_cert"], str(key)))
     with Client(f"tls://{scheduler}", security=owner) as client:
