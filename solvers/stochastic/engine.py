@@ -17,6 +17,7 @@ from gamesweep.solvers.stochastic.graph import Graph
 from gamesweep.solvers.stochastic.kernel.arrays import (
     AS_ENDLESS,
     COMPONENT,
+    DEVIATED,
     DIFFERENT,
     EVALUATE,
     FOUND,
@@ -149,7 +150,7 @@ class _Job:
             room.signals[[POINT, COMPONENT]], self._line = (point + 1, 0), ""
             return
         tables.values[first:last], tables.best[first:last] = verdict.values, verdict.best
-        tables.strategy[loop.actions] = verdict.strategy
+        tables.strategy[loop.actions], room.signals[DEVIATED] = verdict.strategy, True
         tables.action_values[loop.actions] = verdict.action_values
         answers.status[point] = max(answers.status[point], MIXED if mixes else PURE)
         answers.regret[point] = max(answers.regret[point], verdict.regret)

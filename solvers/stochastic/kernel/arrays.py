@@ -36,12 +36,13 @@ UNKNOWN, UNIQUE, SEVERAL = range(3)
 EVALUATE, SEARCH, LOGIT = range(3)
 """The methods: take the strategy as given, look for pure equilibria first, or follow the path."""
 
-POINT, COMPONENT, FOUND, UNTESTED, STOP = range(5)
+POINT, COMPONENT, FOUND, UNTESTED, DEVIATED, STOP = range(6)
 """The items of `Replies.signals`.
 
 The first two tell where the solver is. `FOUND` is the status of the last component's strategy
 before its certificate, or -1 if it was not searched. `UNTESTED` tells that a best reply left tied
-actions untested. Another thread sets `STOP` to end the work.
+actions untested, and `DEVIATED` that `Tables.best` may differ from `Tables.values`. Another thread
+sets `STOP` to end the work.
 """
 
 

@@ -87,7 +87,7 @@ def mix(
             )
             if count < 0:
                 break
-            work += count * (count**2 + 3.0 * (last - first) ** 2)
+            work += count * (count * count + 3.0 * (last - first) * (last - first))
             if work > _MOST_WORK or replies.signals[STOP]:
                 return UNSOLVED
             _load(equations, path, count, precision, rising)
@@ -135,7 +135,7 @@ def _begin(path: Path, actions: range, guess: np.ndarray, attempt: int) -> None:
     random = attempt
     for action in actions:
         random = (random * 48271 + 12345) % 2147483647
-        uneven = 0.01 + (random % 1009 / 1009) ** 2
+        uneven = 0.01 + (random % 1009 / 1009) * (random % 1009 / 1009)
         first_prior = 0.01 + guess[action] if guess[action] >= 0 else 1.0
         path.classes[action] = action
         path.by_action[_PRIOR, action] = uneven if attempt else first_prior
@@ -278,7 +278,8 @@ def _path_system(equations: Equations, path: Path, count: int) -> None:
     # A correction is at right angles to the old tangent, and the new tangent points the same way.
     along = 0.0
     for k in range(count + 1):
-        system[count, k] = tangent[k] / (1 + abs(position[k])) ** 2
+        unit = 1 + abs(position[k])
+        system[count, k] = tangent[k] / (unit * unit)
         along += system[count, k] * tangent[k]
     system[count, count + 1], system[count, count + 2] = 0.0, along
 

@@ -114,7 +114,7 @@ def linger_if_better(
         return False
     players, actions = game.chosen.shape[1], action_range(game.first_action, first, last)
     walked, visits, tried = replies.spare[WALKED], replies.by_state[: last - first], 0
-    most_tried = _WALK_WORK / (last - first) ** 2
+    most_tried = _WALK_WORK / (len(visits) * len(visits))
     copy(strategy, replies.spare[BEFORE_TIES], actions)
     copy(strategy, walked, actions)
     moving = False

@@ -156,7 +156,7 @@ def search_loop(
     count = 1.0
     for state in range(first, last):
         count = min(count * (game.first_joint[state + 1] - game.first_joint[state]), 2 * most)
-    if last - first == 1 or count > most or count * (last - first) ** 2 > _MOST_WORK:
+    if last - first == 1 or count > most or count * (last - first) * (last - first) > _MOST_WORK:
         return False
     for number in range(int(count)):
         rest = number

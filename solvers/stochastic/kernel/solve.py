@@ -7,6 +7,7 @@ from gamesweep.solvers.stochastic.kernel.actions import weigh_actions
 from gamesweep.solvers.stochastic.kernel.arrays import (
     AS_ENDLESS,
     COMPONENT,
+    DEVIATED,
     DIFFERENT,
     EVALUATE,
     FOUND,
@@ -37,6 +38,7 @@ from gamesweep.solvers.stochastic.kernel.logit import mix
 from gamesweep.solvers.stochastic.kernel.newton import polish
 from gamesweep.solvers.stochastic.kernel.others import find_other, is_unique
 from gamesweep.solvers.stochastic.kernel.pure import search_loop, search_state, settle, start_from
+from gamesweep.solvers.stochastic.kernel.reference import by_reference
 from gamesweep.solvers.stochastic.kernel.replies import improve, is_equilibrium
 from gamesweep.solvers.stochastic.kernel.results import follow, keep
 
@@ -67,6 +69,37 @@ def solve_points(
     Each row is copied to `numbers`, of which the arrays in `game` are views. Play starts from
     `wanted.states[0]`. The work begins at the point and component in `replies.signals`, and returns
     with them at the first component that it cannot solve.
+    """
+    _solve_points(
+        points,
+        numbers,
+        by_reference(plan),
+        by_reference(game),
+        by_reference(chain),
+        by_reference(replies),
+        by_reference(equations),
+        by_reference(path),
+        by_reference(tables),
+        by_reference(wanted),
+        by_reference(answers),
+    )
+
+
+@subroutine
+def _solve_points(
+    points: np.ndarray,
+    numbers: np.ndarray,
+    plan: Plan,
+    game: Game,
+    chain: Chain,
+    replies: Replies,
+    equations: Equations,
+    path: Path,
+    tables: Tables,
+    wanted: Wanted,
+    answers: Answers,
+) -> None:
+    """Solve each point, and then look for a second equilibrium.
 
     To find a second equilibrium, one component's is replaced by another, and the components before
     it are solved again. Those that play reaches are tried first, from the start on, until about as
@@ -77,7 +110,7 @@ def solve_points(
         begin = signals[COMPONENT]
         if begin == 0:
             copy(points[point], numbers, range(len(numbers)))
-            answers.status[point], answers.regret[point] = PURE, 0.0
+            answers.status[point], answers.regret[point], signals[DEVIATED] = PURE, 0.0, False
             answers.several[point] = UNIQUE if plan.compares else UNKNOWN
         replaced, turn, budget = -1, 0, len(game.target) + _SPARE_OUTCOMES
         while True:
@@ -184,7 +217,8 @@ def _solve_component(
         return PURE, 0.0, proves
     if signals[STOP] or not _fits(plan, game.discount, component):
         return UNSOLVED, 0.0, False
-    collect_exits(game, chain.exits, first, last, tables.values, strategy, players)
+    if method == plan.method:  # A component that has just been replaced has its exits.
+        collect_exits(game, chain.exits, first, last, tables.values, strategy, players)
     status = PURE
     if method != EVALUATE:
         status, count = _search(game, chain, replies, equations, path, first, last, tables, method)
@@ -272,8 +306,10 @@ def _record(
         for player in range(players):
             value = tables.values[state, player] = chain.values[state - first, player]
             tables.values[state, players + player] = chain.values[state - first, players + player]
-            weigh_actions(game, chain, replies, first, last, tables.strategy, state, player)
             low, high = game.first_action[state, player], game.first_action[state, player + 1]
+            replies.gain[low] = replies.size[low] = 0.0
+            if high - low > 1:
+                weigh_actions(game, chain, replies, first, last, tables.strategy, state, player)
             for action in range(low, high):
                 tables.action_values[action] = value + replies.gain[action]
 
@@ -287,14 +323,18 @@ def _certify(
     Play starts in any of the states `first` to `last - 1`, and the player replies best there and in
     all states that follow.
     """
-    players, regret, certified, stale = game.chosen.shape[1], 0.0, True, True
-    collect_exits(game, chain.exits, first, last, tables.best, tables.strategy, np.int64(1))
+    players, regret, certified = game.chosen.shape[1], 0.0, True
+    stale = replies.signals[DEVIATED] != 0  # Otherwise `chain` holds the values already.
+    if stale:
+        collect_exits(game, chain.exits, first, last, tables.best, tables.strategy, np.int64(1))
     for player in range(players):
-        if stale:
+        if stale or player == 0:
             copy(tables.strategy, tables.trial, action_range(game.first_action, first, last))
+        if stale:
             evaluate(game, chain, first, last, tables.trial)
         rounds = improve(game, chain, replies, first, last, tables.trial, player, _ROUNDING)
         stale = rounds != 0
+        replies.signals[DEVIATED] |= stale
         for state in range(first, last):
             best = tables.best[state, player] = chain.values[state - first, player]
             tables.best[state, players + player] = chain.values[state - first, players + player]
