@@ -135,7 +135,7 @@ class _Job:
             candidates = [(own, True)]
         else:
             brief = self._parent is not None
-            more = search.candidates(guess if guess[0] >= 0 else None, found != UNSOLVED, brief)
+            more = search.candidates(guess if guess[0] >= 0 else None, found == UNSOLVED, brief)
             candidates = itertools.chain(candidates, more)
         for strategy, is_pure in candidates:
             if strategy is not None:

@@ -35,19 +35,20 @@ class Search:
 
     def __init__(self, loop: Loop, signals: np.ndarray, faithful: bool) -> None:
         self._loop, self._signals, self._faithful = loop, signals, faithful
-        self._polished: set[int] = set()
         self.rivals = opposed.rivals(loop)
 
     def candidates(
-        self, guess: np.ndarray | None, tries_pure: bool, briefly: bool
+        self, guess: np.ndarray | None, is_searched: bool, briefly: bool
     ) -> Iterator[Candidate]:
+        """Yield strategies. The kernel has already failed on a loop that `is_searched`."""
         loop = self._loop
         if self._faithful:
             yield from self._faithful_paths(guess)
             return
         if guess is not None and not briefly:
             yield self._newton.polish(guess), False
-        if tries_pure and (loop.has_turns or len(loop.slot) - loop.counts.size <= _FEW_ACTIONS):
+        is_small = len(loop.slot) - loop.counts.size <= _FEW_ACTIONS
+        if not is_searched and (loop.has_turns or is_small):
             if guess is not None:
                 yield settle(loop, guess, by_tie_rule=False), False
             # The last attempt drops the tie rule, by which an indifferent player unsettles others.
@@ -55,14 +56,14 @@ class Search:
                 yield settle(loop, loop.first_best(sign * loop.preference), by_tie_rule), True
         if self.rivals and not briefly:
             yield from ((strategy, False) for strategy in opposed.iterate(loop, *self.rivals))
-        closest = yield from self._by_stages(guess, _FIRST_DAMPING)
-        if briefly:
+        last = yield from self._by_stages(guess, _FIRST_DAMPING)
+        if briefly or (is_searched and loop.discount.max() == 1):  # There may well be none.
             return
         # The stage iteration is quick but may circle, and a path is sure but may turn very often.
         steps = self._paths()
         for damping in itertools.cycle(_LATER_DAMPINGS):
-            closest = yield from self._by_stages(closest, damping)
-            nearby = self._along(closest + 0.003, _LONGEST_STEP, _FIRST_PRECISION)
+            last = yield from self._by_stages(last, damping)
+            nearby = self._along(last + 0.003, _LONGEST_STEP, _FIRST_PRECISION)
             yield from itertools.islice(nearby, _STEPS_IN_A_TURN // 2)
             for _ in range(_STEPS_IN_A_TURN):
                 if (candidate := next(steps, None)) is None:
@@ -87,19 +88,23 @@ class Search:
     def _by_stages(
         self, guess: np.ndarray | None, damping: float
     ) -> Generator[Candidate, None, np.ndarray]:
-        """Iterate on the stage games while they come closer. Return the closest strategy."""
-        fewest, closest, waited = np.inf, self._loop.even(), 0
+        """Iterate on the stage games while they come closer, and return the last strategy."""
+        loop, fewest, waited, polished = self._loop, np.inf, 0, set()
+        strategy = mean = loop.even()
         for strategy, changes in self._stages.iterate(guess, damping):
-            waited += 1
-            if changes < fewest:
-                fewest, closest, waited = changes, strategy, 0
-            support = hash((strategy > 0).tobytes())
-            if changes <= min(_FEW_CHANGES, len(strategy) / 50) and support not in self._polished:
-                self._polished.add(support)
+            fewest, waited = min(fewest, changes), (waited + 1) * (changes >= fewest)
+            mean, support = mean + (1 - damping) / 3 * (strategy - mean), (strategy > 0).tobytes()
+            if changes <= min(_FEW_CHANGES, len(strategy) / 50) and support not in polished:
+                polished.add(support)
                 yield self._newton.polish(strategy), False
             if waited * (1 - damping) >= _PATIENCE:
                 break
-        return closest
+        yield self._polish_likely(mean, 10), False  # The iteration may circle round an equilibrium.
+        return strategy
+
+    def _polish_likely(self, strategy: np.ndarray, odds: float) -> np.ndarray | None:
+        likely = strategy * odds >= self._loop.in_slot(np.maximum, strategy)
+        return self._newton.polish(self._loop.normalized(strategy * likely))
 
     def _paths(self) -> Iterator[Candidate]:
         """Follow paths from uneven priors, which avoid forks, with ever shorter steps."""
@@ -127,6 +132,5 @@ class Search:
             if precision >= next_try:
                 next_try = 2 * precision
                 # The chance of a worse action falls faster than the precision grows.
-                likely = strategy * precision >= loop.in_slot(np.maximum, strategy)
-                polished = self._newton.polish(loop.normalized(strategy * likely))
+                polished = self._polish_likely(strategy, precision)
             yield polished, False
