@@ -48,7 +48,9 @@ def assorted(seed: int) -> Arrays:
             own[:, -1], moves[-1] = own[:, 0], moves[0]
         rewards.append(own)
         transitions.append(moves)
-    return Arrays(rewards, transitions, discount if kind == "patience" else 0 * discount + discount[0])
+    return Arrays(
+        rewards, transitions, discount if kind == "patience" else 0 * discount + discount[0]
+    )
 
 
 def _transitions(random: Any, shape: tuple[int, ...], successors: int) -> np.ndarray:
@@ -62,7 +64,10 @@ def check(game: Arrays, strategy: Callable[[int], Any]) -> tuple[np.ndarray, flo
     """Return a strategy's values by state and player, and the most that a best reply gains."""
     states, values, regret = range(len(game.rewards)), [], 0.0
     mixes = [
-        [np.array([mix.get(k, 0) for k in range(n)], float) for mix, n in zip(own, shape, strict=True)]
+        [
+            np.array([mix.get(k, 0) for k in range(n)], float)
+            for mix, n in zip(own, shape, strict=True)
+        ]
         for own, shape in ((strategy(state), game.rewards[state].shape[1:]) for state in states)
     ]
     for player, discount in enumerate(game.discount):

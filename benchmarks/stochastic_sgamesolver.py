@@ -18,12 +18,12 @@ def solve(rewards: list, transitions: list, discount: float) -> dict | None:
     import sgamesolver
 
     arrays = list(map(np.array, rewards)), list(map(np.array, transitions))
-    began = time.perf_counter()
+    began = time.process_time()
     homotopy = sgamesolver.homotopy.LogTracing(sgamesolver.SGame(*arrays, discount))
     homotopy.solver_setup()
     homotopy.solver.verbose = 0
     homotopy.solve()
-    seconds, found = time.perf_counter() - began, homotopy.equilibrium
+    seconds, found = time.process_time() - began, homotopy.equilibrium
     return found and {"seconds": seconds, "strategies": found.strategies.tolist()}
 
 

@@ -21,7 +21,7 @@ Solver = Callable[[np.ndarray, bool], np.ndarray]
 """Solves a linear system, or its transpose, for right-hand sides that are given as columns."""
 
 _MOST_STEPS_FOR_LU = 1e6
-_LEAST_STATES_TO_ITERATE = 5000
+_LEAST_STATES_TO_ITERATE = 1500
 _LEAST_PIVOT = 1e-250
 
 
@@ -50,9 +50,8 @@ class Chain:
         count = len(leaving)
         moves = moves.where((moves.value > 0) & (moves.row != moves.column))
         self.closed_class = np.full(count, -1)
-        """For a state in a closed class, the state that stands for the class. Otherwise -1."""
         if not leaving.all():
-            self.closed_class = _closed_classes(moves, leaving)
+            self.closed_class = closed_classes(moves, leaving)
         self.stops = self.closed_class == np.arange(count)
         if self.stops.any():
             moves, leaving = moves.where(~self.stops[moves.row]), leaving + self.stops
@@ -81,7 +80,9 @@ class Chain:
         moves, count = self._moves, len(self._leaving)
         diagonal = self._leaving + np.bincount(moves.row, moves.value, count)
         negated = Entries(moves.row, moves.column, -moves.value)
-        solve = (_iterate if count >= _LEAST_STATES_TO_ITERATE else factor)(negated, diagonal)
+        # Factors fill up only where most states have several moves.
+        fills = count >= _LEAST_STATES_TO_ITERATE and len(moves.value) > 1.5 * count
+        solve = (_iterate if fills else factor)(negated, diagonal)
         if self._leaving.min() * _MOST_STEPS_FOR_LU >= 1:
             return solve
         steps = solve(np.ones((count, 1)), False)
@@ -115,24 +116,26 @@ def _iterate(entries: Entries, diagonal: np.ndarray) -> Solver:
     matrix = entries.matrix(len(diagonal)) + sparse.diags_array(diagonal)
     factored: list[Solver] = []
 
+    def converges(own: Any, side: np.ndarray, column: np.ndarray) -> bool:
+        for _ in range(8):  # Each pass solves for the last one's residual.
+            rest = side - own @ column
+            if (scale := abs(rest).max()) <= 2e-15 * abs(column).max() * diagonal.max():
+                return True
+            column += scale * linalg.bicgstab(own, rest / scale, rtol=1e-6, maxiter=100)[0]
+        return False
+
     def solve(sides: np.ndarray, transposed: bool) -> np.ndarray:
-        own = matrix.T if transposed else matrix
-        found = np.zeros(sides.shape)
-        for side, column in zip(sides.T, found.T, strict=True):
-            for _ in range(0 if factored else 3):  # Each pass solves for the last one's residual.
-                rest = side - own @ column
-                if scale := np.abs(rest).max():
-                    column += scale * linalg.bicgstab(own, rest / scale, rtol=1e-6, maxiter=150)[0]
-            size = np.abs(column).max() * diagonal.max()
-            if factored or not np.abs(side - own @ column).max() <= 2e-15 * size:
-                factored[:] = factored or [factor(entries, diagonal)]
-                return factored[0](sides, transposed)
-        return found
+        own, found = matrix.T if transposed else matrix, np.zeros(sides.shape)
+        if not factored and all(map(functools.partial(converges, own), sides.T, found.T)):
+            return found
+        factored[:] = factored or [factor(entries, diagonal)]
+        return factored[0](sides, transposed)
 
     return solve
 
 
-def _closed_classes(moves: Entries, leaving: np.ndarray) -> np.ndarray:
+def closed_classes(moves: Entries, leaving: np.ndarray) -> np.ndarray:
+    """Return for each state of a closed class the class's last state, and -1 for the others."""
     count, label = csgraph.connected_components(moves.matrix(len(leaving)), connection="strong")
     last = np.empty(count, np.int64)
     last[label] = np.arange(len(label))  # Of repeated indices, the last assignment stays.

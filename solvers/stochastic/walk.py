@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from gamesweep.solvers.stochastic.graph import Graph
-from gamesweep.solvers.stochastic.markov import Chain, Entries
+from gamesweep.solvers.stochastic.markov import Chain, Entries, closed_classes
 
 
 class Walk:
@@ -24,38 +24,44 @@ class Walk:
         moves = moves[self._reached][:, self._reached].tocoo()
         self._moves = Entries(moves.row, moves.col, moves.data)
         self._start = (self._reached == start).astype(float)
-
-    @functools.cached_property
-    def _chain(self) -> Chain:
-        return Chain(self._moves, np.zeros(len(self._start)))
-
-    @functools.cached_property
-    def _visits(self) -> np.ndarray:
-        return self._chain.visits(self._start)
+        self._class = closed_classes(self._moves, 0 * self._start)
+        self._is_closed = self._class >= 0
 
     def endings(self) -> np.ndarray:
         """Return the chance of ending in each state, or of circling in the loop it stands for."""
-        return self._by_state(self._visits * self._chain.stops)
+        return self._by_state(self._class_chances())
 
     def visits(self) -> np.ndarray:
-        circles = (self._chain.closed_class >= 0) & ~self._ended[self._reached]
+        circles = self._is_closed & ~self._ended[self._reached]
         return self._by_state(np.where(circles, np.inf, self._visits))
 
     def long_run(self) -> np.ndarray:
         """Share out each closed class's chance by the visits between returns to one state of it."""
-        chain, count = self._chain, len(self._start)
+        chain, count = Chain(self._moves, 0 * self._start), len(self._start)
         first = self._moves.where(chain.stops[self._moves.row])
         visits = chain.visits(np.bincount(first.column, first.value, count).astype(float))
         visits[chain.stops] = 1
-        inside, shares = chain.closed_class >= 0, np.zeros(count)
-        own = chain.closed_class[inside]
-        shares[inside] = self._visits[own] * visits[inside] / np.bincount(own, visits[inside])[own]
+        own, visits = self._class[self._is_closed], visits[self._is_closed]
+        shares = np.zeros(count)
+        shares[self._is_closed] = (
+            self._class_chances()[own] * visits / np.bincount(own, visits)[own]
+        )
         return self._by_state(shares)
 
     def chance_of_reaching(self, is_goal: np.ndarray) -> float:
         is_goal = is_goal[self._reached]
-        chain = Chain(self._moves.where(~is_goal[self._moves.row]), is_goal.astype(float))
-        return min(float(chain.visits(self._start)[is_goal].sum()), 1.0)
+        return min(float(self._visits_until(is_goal)[is_goal].sum()), 1.0)
+
+    @functools.cached_property
+    def _visits(self) -> np.ndarray:
+        return self._visits_until(self._is_closed)
+
+    def _visits_until(self, stops: np.ndarray) -> np.ndarray:
+        return Chain(self._moves.where(~stops[self._moves.row]), stops * 1.0).visits(self._start)
+
+    def _class_chances(self) -> np.ndarray:
+        closed = self._is_closed
+        return np.bincount(self._class[closed], self._visits[closed], len(closed))
 
     def _by_state(self, numbers: np.ndarray) -> np.ndarray:
         found = np.zeros(len(self._ended))

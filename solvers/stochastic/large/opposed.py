@@ -2,7 +2,9 @@
 
 Each state is a matrix game, given the values of the states. The first player plays its optimal mix
 there, and the second replies best in the whole loop, which gives the next values. With a discount
-these converge, at least as fast as in Shapley's iteration.
+these converge, at least as fast as in Shapley's iteration. Evaluating both players' mixes
+instead is Newton's method (Pollatschek and Avi-Itzhak). That is far faster but may circle, so it is
+tried on the side.
 """
 
 from collections.abc import Iterator
@@ -14,6 +16,7 @@ from gamesweep.solvers.stochastic.large.loop import Loop
 from gamesweep.solvers.stochastic.large.replies import Reply
 
 _ROUNDS_WITHOUT_DISCOUNT = 60
+_ROUNDS_FOR_NEWTON, _PATIENCE = (0, 1, 4, 8, 16, 32, 64, 128), 5
 _MOST_EXACT_CELLS = 400
 
 
@@ -33,28 +36,39 @@ def rivals(loop: Loop) -> tuple[int, int] | None:
 def iterate(loop: Loop, one: int, two: int) -> Iterator[np.ndarray]:
     """Yield the strategies once they have converged, and again if more precision is asked for."""
     values, rounds, stalls = np.zeros(loop.states), 0, 0
-    least_leaving = loop.leaving[:, two].min()
     while stalls < 3 and (loop.discount[two] < 1 or rounds < _ROUNDS_WITHOUT_DISCOUNT):
-        rounds += 1
-        scale = abs(values).max()
-        gains = loop.gains(values, loop.exits[:, two], two)
-        strategy, worst = _play_stages(loop, -gains, one, two, 1e-12 * scale * least_leaving)
-        loop.report(f"round {rounds}, in which a value moves by {worst:.0e}")
+        if rounds in _ROUNDS_FOR_NEWTON:
+            yield from _by_newton(loop, values, one, two)
+        strategy = _play_stages(loop, values, one, two)[0]
         reply = Reply(loop, strategy, two, loop.exits[:, two])
         reply.improve()
-        if rounds > 1 and (values - reply.values).max() <= 1e-13 * scale:
+        if rounds and (values - reply.values).max() <= 1e-13 * abs(values).max():
             stalls += 1
             yield strategy
-        values = reply.values
+        values, rounds = reply.values, rounds + 1
 
 
-def _play_stages(
-    loop: Loop, payoffs: np.ndarray, one: int, two: int, tolerance: float
-) -> tuple[np.ndarray, float]:
-    """Solve each state's matrix game. Return the strategy, and the largest absolute value."""
+def _by_newton(loop: Loop, values: np.ndarray, one: int, two: int) -> Iterator[np.ndarray]:
+    least, waited = np.inf, 0
+    while waited < _PATIENCE:
+        strategy, change = _play_stages(loop, values, one, two)
+        least, waited = min(least, change), (waited + 1) * (not change < 0.95 * least)
+        if change <= 1e-14 * abs(values).max():
+            yield strategy
+            return
+        values = loop.evaluate(strategy)[:, two]
+
+
+def _play_stages(loop: Loop, values: np.ndarray, one: int, two: int) -> tuple[np.ndarray, float]:
+    """Solve each state's matrix game, given the second player's values.
+
+    Return the strategy, and the most that a value differs from its matrix game's.
+    """
     from gamesweep.solvers import matrix
     from gamesweep.solvers.matrix.certified import solve_many
 
+    payoffs = -loop.gains(values, loop.exits[:, two], two)
+    tolerance = 1e-12 * abs(values).max() * loop.leaving[:, two].min()
     strategy, worst = np.ones(len(loop.slot)), 0.0
     shapes = loop.counts[:, one] * (loop.counts.max() + 1) + loop.counts[:, two]
     for shape in np.unique(shapes):
@@ -71,4 +85,5 @@ def _play_stages(
         strategy[loop.first_action[states, one, None] + np.arange(rows)] = mine
         strategy[loop.first_action[states, two, None] + np.arange(columns)] = rival
         worst = max(worst, abs(value * units).max())
+    loop.report(f"the values move by {worst:.0e}")
     return loop.normalized(np.where(strategy < 1e-15, 0, strategy)), worst

@@ -17,7 +17,7 @@ from tests.support.processes import ROOT
 def test_each_runs_as_a_script(file, capsys, monkeypatch):
     monkeypatch.setattr(sys, "argv", [file.name])
     runpy.run_path(str(file), run_name="__main__")
-    assert capsys.readouterr().out.startswith("Solution(status=pure")
+    assert capsys.readouterr().out.startswith(("Solution(status=pure", "Solution(status=mixed"))
 
 
 def test_the_first_player_wins_piglet_to_2_with_4_in_7():

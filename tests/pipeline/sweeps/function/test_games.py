@@ -113,3 +113,15 @@ def test_a_measure_joins_its_rows_to_the_points_row_and_may_fail_at_a_point(tmp_
     ]
     assert "ZeroDivisionError" in rows[4]["error"]
     assert [row["status"] for row in rows[5:]] == ["too_large"] * 2
+
+
+@pytest.mark.parametrize(
+    ("options", "opening", "chance"),
+    [({"select": "logit"}, "fight", 0.8), ({"guess": {"on": ["quit", "fight"]}}, "quit", 1)],
+)
+def test_a_sweep_takes_the_choice_of_equilibrium(tmp_path, options, opening, chance):
+    call = f"{ROOT / 'tests/solvers/stochastic/textbook.py'}:Attrition"
+    results = gamesweep.sweep(call, {"prize": [4.0]}, tmp_path, progress=False, **options)
+    (row,) = results.sql("select * from results").to_pylist()
+    assert (row["opening1"], row["opening_chance1"]) == (opening, pytest.approx(chance))
+    assert row["several"]
