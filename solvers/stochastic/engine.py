@@ -6,11 +6,13 @@ the caller's thread can show progress and take Ctrl-C while compiled code is run
 
 import contextvars
 import itertools
+import threading
 from collections.abc import Iterable
 from concurrent import futures
 
 import numpy as np
 
+from gamesweep.solvers import compiling
 from gamesweep.solvers.progress import Progress
 from gamesweep.solvers.stochastic.compiled import Room, blank_answers, new_signals
 from gamesweep.solvers.stochastic.graph import Graph
@@ -50,19 +52,26 @@ def run(
     `given` is the strategy to evaluate or, for the other methods, a guess.
     """
     job = _Job(graph, points, wanted, method, given, new_signals())
-    if points.size <= _MOST_NUMBERS_WITHOUT_THREAD:
+    # `compiling.only_compiled` holds for the caller's thread alone.
+    if points.size <= _MOST_NUMBERS_WITHOUT_THREAD or not compiling.may_interpret():
         return job.solve()
-    job.room.resume(points[:0], wanted, job.answers)  # Ctrl-C could not stop a thread's compiling.
-    pool = futures.ThreadPoolExecutor(1)
+    future: futures.Future[Answers] = futures.Future()
+
+    def work() -> None:
+        try:
+            future.set_result(job.solve())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=True).start()
     try:
-        future = pool.submit(contextvars.copy_context().run, job.solve)
         while not futures.wait([future], timeout=0.2).done:
             if progress:
                 progress.show(job.describe())
         return future.result()
     finally:
         job.room.signals[STOP] = True
-        pool.shutdown(wait=False)
+        futures.wait([future], timeout=0.5)
 
 
 class _Job:

@@ -42,7 +42,7 @@ class _Model(extending.models.PrimitiveModel):
 class _Fields(AttributeTemplate):
     key = _Reference
 
-    def generic_resolve(self, kind: _Reference, name: str) -> Any:
+    def generic_resolve(self, kind: _Reference, name: str) -> Any:  # type: ignore[override]
         return dict(zip(kind.arrays.fields, kind.arrays, strict=True)).get(name)
 
 
