@@ -279,10 +279,10 @@ def _or_nan(number: Number | None) -> Number:
 
 
 def empty_answers(points: int, seats: int) -> Answers:
-    return Answers(
-        np.empty(points, np.uint16),
-        *np.empty((2, points)),
-        *np.empty((2, points, seats), np.int8),
-        *(np.empty((points, seats)) for _ in range(5)),
-        np.empty((points, seats), np.int8),
+    kinds = {"flags": np.uint16, "rank": np.int8, "target": np.int8, "air_best": np.int8}
+    return Answers._make(
+        np.empty(
+            points if name in ("flags", "regret", "turns") else (points, seats), kinds.get(name)
+        )
+        for name in Answers._fields
     )

@@ -150,10 +150,7 @@ def engine_outcomes(rules: Rules) -> int:
 
 
 def engine_fraction_steps(accuracies: tuple[Fraction, ...], rules: Rules) -> float:
-    """Count the general solver's operations to solve a shootout in fractions.
-
-    They are weighted by the length of the fractions.
-    """
+    """Count the general solver's operations in fractions, weighted by their length."""
     numbers = (*accuracies, *rules.cover, rules.discount)
     depth = sum(rules.bullets) if rules.bullets else prod(lives + 1 for lives in rules.lives)
     bits = 1.7 * depth * max(number.denominator.bit_length() for number in numbers)

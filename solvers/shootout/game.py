@@ -7,7 +7,7 @@ some of these rules faster, and are tested against this description.
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import permutations, product
 from typing import Any, NamedTuple
 
@@ -127,6 +127,11 @@ def targets(rules: Rules, alive: Seats, seat: int) -> tuple[int, ...]:
     return air + tuple(sorted(victims(rules, alive, seat))) or HOLD
 
 
+def exposure(rules: Rules, seat: int, victim: int) -> Fraction:
+    """Return the chance that a seat's hit on this victim costs it a life."""
+    return 1 - rules.cover[victim - 1]
+
+
 def teams_standing(rules: Rules, alive: Seats) -> set[int]:
     return {rules.teams[seat - 1] for seat in alive}
 
@@ -172,7 +177,7 @@ class Shootout:
         self.accuracies, self.ranks, self.rules = accuracies, ranks, rules
         self.number = Fraction if isinstance(accuracies[0], Fraction) else float
         self.players, self.discount = rules.players, self.number(rules.discount)
-        self._exposure = [self.number(1 - cover) for cover in rules.cover]
+        self._exposure = cache(lambda *shot: self.number(exposure(rules, *shot)))
         self._next_turns = lru_cache(_CACHED_STEPS)(self._turns_after)
 
     def actions(self, turn: Turn) -> list[list[Action]] | None:
@@ -212,7 +217,7 @@ class Shootout:
 
     def harm(self, seat: int, target: int) -> Chance:
         """Return the chance that a shot of the seat costs its target a life."""
-        return 0 if target == AIR else self.accuracies[seat - 1] * self._exposure[target - 1]
+        return 0 if target == AIR else self.accuracies[seat - 1] * self._exposure(seat, target)
 
     def outcomes_of_aims(self, turn: Turn, aims: Aims) -> Outcomes:
         """Return the states that can follow a turn's shots, each with its chance.

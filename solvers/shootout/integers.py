@@ -140,11 +140,7 @@ class _Fight:
     def _chances(
         self, mover: int, victims: tuple[int, ...], after: list[int], movers: int
     ) -> tuple[list[tuple[int, int]], int]:
-        """Return the positions that can follow one player's shot, with exact chances.
-
-        The result is a list of (integer weight, position) pairs, and the weights' common
-        denominator.
-        """
+        """Return (weight, position) pairs for what can follow a shot, and the weights' divisor."""
         if not victims:
             return [(1, after[mover])], movers
         hits, shots = self.accuracies[mover].as_integer_ratio()

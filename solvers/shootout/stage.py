@@ -66,11 +66,7 @@ class Stage:
         return []
 
     def play_of_seats_that_cannot_hit(self) -> dict[int, Fraction]:
-        """Return the chance of firing of each player who may choose but has an accuracy of 0.
-
-        Its choice changes nothing, so by convention it fires only if it is one of the two
-        strongest.
-        """
+        """Let a free seat of accuracy 0 fire only if it is one of the two strongest."""
         two_strongest = sorted(self.alive, key=self.rank.__getitem__)[-2:]
         return {s: Fraction(s in two_strongest) for s in self.free if not self.accuracy[s]}
 

@@ -65,7 +65,7 @@ def _seats_placed(seats: pa.Table, block: Block, rules: Rules) -> Check:
         "point": block.numbers[:, None],
         "seat": np.array(rules.seats),
         "accuracy": block.x.T,
-        "rank": block.order.T.argsort(kind="stable").argsort() + 1,
+        "rank": block.ranks,
     }
     fits = [_by_point(seats, name, rules) == values for name, values in wanted.items()]
     return holds(SEATS, _PLACED, np.all(fits, axis=0).ravel())

@@ -17,10 +17,7 @@ NAME = "shootout"
 
 
 def views(tables: Mapping[str, Table], partitions: Sequence[Keys]) -> list[View]:
-    """Define the SQL view `shootout`, which has a row for each fight and columns for each seat.
-
-    It covers the most players in the run. Return no view if the run has no shootout tables.
-    """
+    """Define the view for the most players in the run, if the run has shootout tables."""
     if POINTS.name not in tables or SEATS.name not in tables:
         return []
     players = max(int(keys["players"]) for keys in partitions)
@@ -28,11 +25,7 @@ def views(tables: Mapping[str, Table], partitions: Sequence[Keys]) -> list[View]
 
 
 def view_of_part(rows: Mapping[str, pa.Table], keys: Keys) -> pa.Table:
-    """Join one batch of shootout results into a row for each fight, with columns for each seat.
-
-    `rows` holds the batch's rows of both stored tables, by name. `keys`, the number of players and
-    the rules, become constant columns. The result is in the order of `point`.
-    """
+    """Return the view of one batch's rows of both tables, by `point`, with `keys` as columns."""
     import duckdb
 
     points, seats = (

@@ -82,11 +82,11 @@ def _load(shots: Shots, points: PointArrays, priorities: np.ndarray, at: int) ->
         hit, miss = points.hit[at, seat], points.miss[at, seat]
         residue = points.residue[at, seat] if len(points.residue) else residue_of_float(hit)
         for option in range(shots.seats):
-            shots.harm[seat, option] = hit * shots.exposure[option]
-            shots.no_harm[seat, option] = miss + hit * shots.cover[option]
-            shots.harm_residue[seat, option] = times(residue, shots.exposure_residue[option])
+            shots.harm[seat, option] = hit * shots.exposure[seat, option]
+            shots.no_harm[seat, option] = miss + hit * shots.cover[seat, option]
+            shots.harm_residue[seat, option] = times(residue, shots.exposure_residue[seat, option])
             shots.priority[seat, option] = priorities[at, seat, option]
-        shots.harm[seat, seat], shots.no_harm[seat, seat], shots.harm_residue[seat, seat] = 0, 1, 0
+        shots.no_harm[seat, seat] = 1.0  # The sum of a hit and a miss may be rounded.
 
 
 @helper

@@ -103,11 +103,7 @@ def _solve(work: Work, graph: Graph, position: int) -> None:
 
 @helper
 def _choose(work: Work, graph: Graph, position: int, seat: int) -> int:
-    """Choose a player's shot, and return the bit mask of the rivals it draws its victim from.
-
-    The mask is 0 for a shot into the air, which a player who is free to choose takes unless firing
-    gains something.
-    """
+    """Return the bit mask of the rivals from whom a seat draws its victim, or 0 if it holds."""
     fight, hit, behaviour = work.fight, work.floats.hit[seat], work.fight.behaviour[seat]
     missed = _after_miss(graph, position, seat)
     victims, best = choose_victims(work, seat, graph.alive[position] ^ (1 << seat))

@@ -57,9 +57,9 @@ SHOTS = record_type(
         ("seats", np.int64),
         ("team", np.int64, _EACH),
         ("chooses", np.int64, _EACH),
-        ("cover", np.float64, _EACH),
-        ("exposure", np.float64, _EACH),
-        ("exposure_residue", np.int64, _EACH),
+        ("cover", np.float64, _PAIRS),  # by shooter and option: the chance that a hit does no harm
+        ("exposure", np.float64, _PAIRS),  # and that it does
+        ("exposure_residue", np.int64, _PAIRS),
         ("discount", np.float64),
         ("turn_residue", np.int64, _COLUMNS),  # the discount over each number of movers
         ("share_residue", np.int64, _COLUMNS),  # 1 over each number

@@ -43,7 +43,7 @@ unsigned: Callable[[int], int] = cast(Any, np.uint32)
 _EACH = (MOST_SEATS,)
 
 
-class _Record(np.void):
+class _Record(np.void):  # type: ignore[misc]
     """A NumPy record whose fields are attributes in Python, as they are in compiled code."""
 
     def __getattribute__(self, name: str) -> Any:

@@ -1,5 +1,6 @@
 """Pick the method that judges a fight under its rules, and turn its evidence into results."""
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 
@@ -15,6 +16,7 @@ from gamesweep.solvers.shootout.evidence import (
     Evidence,
     blank_without_choice,
 )
+from gamesweep.solvers.shootout.exact import rounded
 from gamesweep.solvers.shootout.records import one_point
 from gamesweep.solvers.shootout.rules import (
     MOST_REGRET,
@@ -24,7 +26,7 @@ from gamesweep.solvers.shootout.rules import (
     Rules,
     Tiebreak,
 )
-from gamesweep.solvers.shootout.solution import Opening, Policy, Solution
+from gamesweep.solvers.shootout.solution import Number, Opening, Policy, Solution
 from gamesweep.solvers.shootout.verdicts import limited, stages
 
 
@@ -62,11 +64,11 @@ def verdicts(found: Evidence, rules: Rules, air_gain: np.ndarray) -> np.ndarray:
 def judged(solution: Solution, accuracies: tuple[Fraction, ...], rules: Rules) -> Solution:
     """Add the verdicts, the ranges of gains and `several` to the solution of one fight."""
     found, openings = evidence(one_point(accuracies), rules, thorough=True), solution.openings or ()
-    gains = [np.nan if not each or each.air_gain is None else each.air_gain for each in openings]
-    signs = np.array([[gain if gain != gain else int(gain > 0) for gain in gains]], float)
-    by_seat = zip(
-        openings, verdicts(found, rules, signs)[0], found.bounds[0], found.found[0], strict=True
+    gains = [opening.air_gain if opening else None for opening in openings]
+    (codes,) = verdicts(
+        found, rules, np.array([[np.nan if g is None else rounded(g) for g in gains]])
     )
+    by_seat = zip(openings, codes, found.bounds[0], found.found[0], strict=True)
     ours = {1: True, 0: False}.get(found.several.item())
     return replace(
         solution,
@@ -76,29 +78,23 @@ def judged(solution: Solution, accuracies: tuple[Fraction, ...], rules: Rules) -
 
 
 def _judged_opening(opening: Opening, code: int, bounds: np.ndarray, found: np.ndarray) -> Opening:
-    if code == NOTHING or opening.air_gain is None:
+    if code == NOTHING or (gain := opening.air_gain) is None:
         return opening
 
-    def shown(ends: np.ndarray) -> tuple[Fraction | float, ...]:
+    def shown(end: float) -> Number:
         """Put the reported gain, which may be a fraction, in place of a float that rounds it."""
-        gain = opening.air_gain or 0 * opening.options[0]
-        is_gain = np.isclose(ends, float(gain), rtol=MOST_REGRET, atol=0)
-        return tuple(
-            gain if same else end for end, same in zip(ends.tolist(), is_gain, strict=True)
-        )
+        return gain if math.isclose(end, gain, rel_tol=MOST_REGRET) else float(end)
 
-    gain = float(opening.air_gain)
-    found = np.array([np.fmin(found[0], gain), np.fmax(found[1], gain)])
+    found = np.array([np.fmin(found[0], float(gain)), np.fmax(found[1], float(gain))])
     # The bounds are widened by what rounding could have done, which is no news to the user.
-    bounds = np.where(
-        abs(bounds - found) < MOST_REGRET * max(opening.options.values()), found, bounds
-    )
-    is_proved = bounds[0] <= found[0] and found[1] <= bounds[1]
+    rounding = MOST_REGRET * float(max(opening.options.values()))
+    least, most = np.where(abs(bounds - found) <= rounding, found, bounds)
+    is_proved = least <= found[0] and found[1] <= most
     return replace(
         opening,
         air_best=list(AirBest)[code],
-        air_gains_found=shown(found),
-        air_gain_bounds=shown(bounds) if is_proved else None,
+        air_gains_found=(shown(found[0]), shown(found[1])),
+        air_gain_bounds=(shown(least), shown(most)) if is_proved else None,
     )
 
 

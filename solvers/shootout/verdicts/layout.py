@@ -91,11 +91,10 @@ def _agent(rules: Rules, turn: Turn, seat: int, is_first_turn: bool) -> Agent:
     legal = game.targets(rules, turn.position.alive, seat)
     if rules.behaviour[seat - 1] is not Behaviour.BEST:
         return Agent(turn, seat, False, (legal,), False)
-    # In a turn, victims with the same cover differ only in what their fall is worth.
+    # In a turn, victims that are equally exposed differ only in what their fall is worth.
     groups: dict[object, Action] = defaultdict(tuple)
     for victim in without(legal, AIR):
-        groups[victim if rules.firing is Firing.SIMULTANEOUS else rules.cover[victim - 1]] += (
-            victim,
-        )
+        is_volley = rules.firing is Firing.SIMULTANEOUS
+        groups[victim if is_volley else game.exposure(rules, seat, victim)] += (victim,)
     actions = (HOLD,) * (AIR in legal) + tuple(groups.values())
     return Agent(turn, seat, True, actions, is_first_turn and AIR in legal and len(legal) > 1)

@@ -82,8 +82,15 @@ def _run(
 
 def _fit_floats(rules: Rules) -> bool:
     """Return whether the rules' own numbers have residues, and floats that do not underflow."""
-    numbers = (*rules.cover, *(1 - cover for cover in rules.cover), *rules.worth, rules.discount)
+    exposures = _exposures(rules).ravel()
+    numbers = (*exposures, *1 - exposures, *rules.worth, rules.discount)
     return all(residue(n) >= 0 and not 0 < n < SMALLEST_CHANCE for n in numbers)
+
+
+def _exposures(rules: Rules) -> np.ndarray:
+    """Return the chance that a hit does harm, by shooter and option, in fractions."""
+    seats = rules.seats
+    return np.array([[game.exposure(rules, s, v) * (s != v) for v in seats] for s in seats])
 
 
 def _shots(rules: Rules, largest_total: float) -> Shots:
@@ -91,8 +98,9 @@ def _shots(rules: Rules, largest_total: float) -> Shots:
     shots.seats, shots.discount = rules.players, rules.discount
     shots.team[seats] = [team - 1 for team in rules.teams]
     shots.chooses[seats] = [behaviour is Behaviour.BEST for behaviour in rules.behaviour]
-    shots.cover[seats], shots.exposure[seats] = rules.cover, [1 - cover for cover in rules.cover]
-    shots.exposure_residue[seats] = [residue(1 - cover) for cover in rules.cover]
+    exposures = _exposures(rules)
+    shots.cover[seats, seats], shots.exposure[seats, seats] = 1 - exposures, exposures
+    shots.exposure_residue[seats, seats] = [list(map(residue, row)) for row in exposures]
     for ways in rules.seats:
         shots.turn_residue[ways] = residue(rules.discount / ways)
         shots.share_residue[ways] = residue(Fraction(1, ways))

@@ -4,7 +4,7 @@ Each agent with a choice has an axis of its own, so one array holds a payoff for
 the stage, and NumPy's broadcasting fills it.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -111,7 +111,8 @@ class PurePlays:
 
     def _at_found(self, array: np.ndarray) -> np.ndarray:
         rows = array.shape[: array.ndim - len(self._shape)]
-        return np.broadcast_to(array, rows + self._shape)[(..., *self._found)]
+        index: tuple[Any, ...] = (..., *self._found)
+        return np.broadcast_to(array, rows + self._shape)[index]
 
     def _outlook(self, position: Position) -> np.ndarray:
         first, *others = map(self._outlook_of_turn, game.turns(self._rules, position))
@@ -151,7 +152,7 @@ class PurePlays:
         return outlook
 
     def _harm(self, seat: int, victim: int) -> np.ndarray:
-        return self._accuracies[seat - 1] * float(1 - self._rules.cover[victim - 1])
+        return self._accuracies[seat - 1] * float(game.exposure(self._rules, seat, victim))
 
     def _arrive(self, position: Position) -> np.ndarray:
         if position in self._stage.positions[1:]:

@@ -147,7 +147,9 @@ class _Trials:
         numbers = [self.layout.after(agent.turn, (victim,)) for victim in victims]
         stakes, point = self.columns["values"][numbers, agent.seat - 1], self.columns["point"]
         is_best = stakes >= stakes.max(axis=0) * (1 - TIE)
-        harm = self.x[agent.seat - 1, point] * (self.rules.cover[victims[0] - 1] < 1)
+        harm = self.x[agent.seat - 1, point] * (
+            game.exposure(self.rules, agent.seat, victims[0]) > 0
+        )
         is_best &= (harm > 0) | (is_best.cumsum(axis=0) == 1)
         self.columns["tied"] |= is_best.sum(axis=0) > 1
         trials, picks = np.nonzero(is_best.T)
@@ -174,7 +176,7 @@ def _distinct(parents: np.ndarray, values: np.ndarray, gains: np.ndarray) -> np.
     """Order the candidates by parent, and leave out those whose results repeat a sibling's."""
     results = np.vstack([*values, gains])
     blend = sum(row * (index + 2) ** 0.5 for index, row in enumerate(results))
-    order = np.lexsort((blend, parents))
+    order = np.lexsort([np.asarray(blend), parents])
     twins = np.flatnonzero(np.diff(parents[order]) == 0)
     one, other = results[:, order[twins]], results[:, order[twins + 1]]
     return np.delete(order, 1 + twins[np.isclose(one, other, rtol=TIE, atol=0).all(axis=0)])

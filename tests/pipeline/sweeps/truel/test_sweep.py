@@ -249,20 +249,22 @@ def test_each_check_catches_its_damage(table, column, damage, check):
 
 def test_the_docs_list_every_column_of_every_table():
     page = (Path(__file__).parents[4] / "docs" / "tables.md").read_text(encoding="utf-8")
-    documented = {
-        name: re.findall(r"^\| `(\w+)` \| (.+?) \| (.+) \|$", text, re.MULTILINE)
-        for name, text in re.findall(
-            r"^### `(\w+)`\n(.*?)(?=^#|\Z)", page, re.MULTILINE | re.DOTALL
-        )
-    }
+    further = (f"| `x{n}` | double | Seat {n}'s accuracy; null if absent |" for n in range(3, 17))
+    page = re.sub(r"\| `x3` to `x16` .*", "\n".join(further), page)
+    documented, latest = {}, {}
+    for name, text in re.findall(r"^### `(\w+)`\n(.*?)(?=^#|\Z)", page, re.MULTILINE | re.DOTALL):
+        shared = re.findall(r"`(\w+)`", "".join(re.findall(r"As above:[^.]+", text)))
+        own = re.findall(r"^\| `(\w+)` \| (.+?) \| (.+) \|$", text, re.MULTILINE)
+        documented[name] = {*own, *map(latest.get, shared)}
+        latest |= {row[0]: row for row in own}
     assert documented == {
-        name: [
+        name: {
             (field.name, kind, field.metadata[b"description"].decode())
             for field, kind in [
                 *((key, f"{key.type}, key") for key in table.keys),
                 *((column, str(column.type)) for column in table.columns),
             ]
-        ]
+        }
         for name, table in GAMES.tables.items()
     }
 
