@@ -25,7 +25,6 @@ nav:
   - How-to guides:
       - Work in Python and notebooks: python.md
       - Query the tables: cookbook.md
-      - Find thresholds and reasons: thresholds.md
       - Draw plots and reports: plots.md
       - Refine a grid along its borders: refinement.md
       - Manage long runs: running.md

@@ -16,7 +16,7 @@ _POINTS_BY_SEATS = {3: 2**15, 4: 2**13}
 _FIVE = 0.2, 0.7, 0.4, 0.6, 0.5
 
 
-def _rules(seats: int) -> list[dict[str, str]]:
+def each_rule(seats: int) -> list[dict[str, str]]:
     """Return each rule by itself. Those that go by seat single out the first."""
     return [
         {"firing": "simultaneous"},
@@ -35,9 +35,9 @@ def _rules(seats: int) -> list[dict[str, str]]:
 def measure(quick: bool) -> Iterator[Row]:
     _sweep(3, {"discount": "0.5"}, 16)  # This compiles the engine, or loads it.
     for seats, points in _POINTS_BY_SEATS.items():
-        for given in _rules(seats):
+        for given in each_rule(seats):
             yield _sweep(seats, given, points // (16 if quick else 1))
-    for given in _rules(5)[: 1 if quick else None]:
+    for given in each_rule(5)[: 1 if quick else None]:
         yield _question(given)
 
 
@@ -50,7 +50,7 @@ def _sweep(seats: int, given: dict[str, str], points: int) -> Row:
     shares = np.bincount(compiled.statuses(answers), minlength=len(Status)) / points
     mixed, unsolved = (shares[list(Status).index(s)] for s in (Status.MIXED, Status.UNSOLVED))
     return Row(
-        f"`{' '.join(_flags(given))}` on one core, {points:,} Sobol points of {seats} seats",
+        f"`{' '.join(flags(given))}` on one core, {points:,} Sobol points of {seats} seats",
         f"{rate:,.0f} points a second; {mixed:.1%} mixed, {unsolved:.3%} unsolved",
         "under 1% unsolved",
         bool(unsolved < 0.01),
@@ -58,15 +58,15 @@ def _sweep(seats: int, given: dict[str, str], points: int) -> Row:
 
 
 def _question(given: dict[str, str]) -> Row:
-    usage = run_gamesweep("shootout", *_FIVE, *_flags(given), "--json")
+    usage = run_gamesweep("shootout", *_FIVE, *flags(given), "--json")
     status = json.loads(usage.stdout)["status"]
     return Row(
-        f"one question of five seats with `{' '.join(_flags(given))}`, whole process",
+        f"one question of five seats with `{' '.join(flags(given))}`, whole process",
         f"{usage.seconds:.1f} s, {status}",
         "solved in 5 s",
         usage.seconds <= 5 and status != Status.UNSOLVED,
     )
 
 
-def _flags(given: dict[str, str]) -> list[str]:
+def flags(given: dict[str, str]) -> list[str]:
     return [word for name, value in given.items() for word in (f"--{name}", value)]
