@@ -97,7 +97,7 @@ def _source(results: Reader) -> Source:
             f"An atlas shows one run, and {len(results.runs)} are open as one. Open each by "
             "itself, or draw them together with results.plot."
         )
-    if not any(chapter.table in source.tables for chapter in CHAPTERS):
+    if not any(results.row_counts.get(chapter.table) for chapter in CHAPTERS):
         raise InputError(
             f"{results.out} has no finished rows yet. Let `gamesweep run` finish some first."
         )

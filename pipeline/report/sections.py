@@ -51,7 +51,8 @@ class Section:
 def draw_sections(
     source: Source, progress: Callable[[str], None] = lambda name: None
 ) -> list[Section]:
-    return [_section(source, c, progress) for c in CHAPTERS if c.table in source.tables]
+    rows = source.results.row_counts
+    return [_section(source, c, progress) for c in CHAPTERS if rows.get(c.table)]
 
 
 def _section(source: Source, chapter: Chapter, progress: Callable[[str], None]) -> Section:

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from gamesweep.pipeline.plan import Keys
-from gamesweep.pipeline.report import counting, swept
+from gamesweep.pipeline.report import counting, grid, swept
 from gamesweep.pipeline.report.bins import Bins
 from gamesweep.pipeline.report.source import NothingToDraw, Source, equal, literal, one_of
 from gamesweep.pipeline.report.words import listing, number
@@ -82,11 +82,14 @@ class Axis:
                 return piece
         raise NothingToDraw(f"The run has no point with {self.name} near {value}.")
 
-    def stride(self, most: float) -> int:
-        """Return a round n such that every n-th slice leaves at most `most` of them."""
-        return next(n for n in _STRIDES if len(self.slices) <= n * most)
+    def spaced(self, most: float) -> list[Slice]:
+        """Return at most `most` evenly spaced slices, preferring full ones."""
+        strides = [n for n in _STRIDES if len(self.slices) <= n * most][:3]
+        # Where two grids interleave, some strides pick so unevenly that a map would have gaps.
+        even = (n for n in strides if _gaps(self._every(n)) <= _gaps(self.slices[::-n]))
+        return self._every(next(even, strides[0]))
 
-    def every(self, stride: int) -> list[Slice]:
+    def _every(self, stride: int) -> list[Slice]:
         """Return one slice from each stretch of `stride`: the last that is about the fullest."""
         kept = []
         for end in range(len(self.slices), 0, -stride):
@@ -94,6 +97,13 @@ class Axis:
             enough = 0.8 * max(piece.rows for piece in stretch)
             kept.append(next(piece for piece in reversed(stretch) if piece.rows >= enough))
         return kept[::-1]
+
+
+def _gaps(slices: Sequence[Slice]) -> int:
+    if len(values := [piece.high for piece in slices if isinstance(piece.high, float)]) < 3:
+        return 0
+    starts, ends = grid.spans(np.sort(values))
+    return int((ends[:-1] < starts[1:]).sum())
 
 
 class Points:
@@ -182,8 +192,8 @@ class Points:
                 kept = Kept(f"coalesce(depth, 0) <= {depth}", [note] * bool(depth < depths[-1]))
                 if sizes[0] <= share * self.rows:
                     return kept
-                grid = self._thin_grid(share * self.rows / sizes[0], most_values)
-                return Kept(f"{kept.condition} AND {grid.condition}", kept.notes + grid.notes)
+                first = self._thin_grid(share * self.rows / sizes[0], most_values)
+                return Kept(f"{kept.condition} AND {first.condition}", kept.notes + first.notes)
         if scattered := [identifier(a.name) for a in self.axes.values() if a.is_scattered]:
             if share >= 1:
                 return Kept("true", [])
@@ -194,16 +204,14 @@ class Points:
     def _thin_grid(self, share: float, most_values: Mapping[str, float]) -> Kept:
         axes = [self.axes[name] for name in most_values]
         axes = [a for a in axes if share < 1 or 1.5 * a.variety > most_values[a.name]]
-        strides = {axis: axis.stride(most_values[axis.name]) for axis in axes}
-        kept = {axis: axis.every(stride) for axis, stride in strides.items()}
+        kept = {axis: axis.spaced(most_values[axis.name]) for axis in axes}
 
         def part(axis: Axis) -> float:
             return sum(one.rows for one in kept[axis]) / sum(one.rows for one in axis.slices)
 
         while math.prod(map(part, axes)) > share and (loose := [a for a in axes if kept[a][1:]]):
             axis = max(loose, key=lambda axis: len(kept[axis]) / most_values[axis.name])
-            strides[axis] = _STRIDES[_STRIDES.index(strides[axis]) + 1]
-            kept[axis] = axis.every(strides[axis])
+            kept[axis] = axis.spaced(len(kept[axis]) - 1)
         cut = [axis for axis in axes if len(kept[axis]) < len(axis.slices)]
         tests = [one_of(identifier(a.name), [one.high for one in kept[a]]) for a in cut]
         counts = [f"{len(kept[a]):,} of the {len(a.slices):,} values of {a.name}" for a in cut]

@@ -18,8 +18,9 @@ from gamesweep.pipeline.units import count
 
 MOST_BYTES = 9_000_000
 MOST_PARTS = 200
-_MOST_VALUES = {"shown": 4000, "text": 8000, "slider": 400}
+_MOST_VALUES = {"shown": 4000, "text": 8000, "slider": 800}
 """Thinning keeps an axis's values in these proportions, and never more of them."""
+_MOST_DOTS = 50_000
 _FEW_ROWS = 20_000
 _FAILURES_LISTED = 25
 _FAILURE, _COMMAND, _DEPTH = "_failure", "_command", "_depth"
@@ -121,7 +122,8 @@ def _read(
         name: _MOST_VALUES["shown" if name in shown else "slider" if axis.ends else "text"]
         for name, axis in points.axes.items()
     }
-    kept = points.thin(share, limits)
+    dots = max([1, *(axis.variety for axis in points.axes.values() if axis.is_scattered)])
+    kept = points.thin(min(share, _MOST_DOTS / dots), limits)
     failure, depth = space.failure, "coalesce(depth, 0)" if points.is_refined else "0"
     if space.is_averaged:
         failure = f"count({failure}) || ' of ' || count(*) || ' rows failed: ' || min({failure})"

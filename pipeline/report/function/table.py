@@ -1,6 +1,8 @@
 """Describe the table of a user's function, whose columns are known only from the run."""
 
 import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +11,7 @@ from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN
 from gamesweep.pipeline.report import counting, swept
 from gamesweep.pipeline.report.explorer import Column, Part, Space
 from gamesweep.pipeline.report.slices import Axis, Points
-from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.report.source import Rows, Source
 from gamesweep.pipeline.report.words import listing, number, shortened
 from gamesweep.pipeline.store.sql import identifier
 from gamesweep.pipeline.store.widening import ERROR
@@ -20,6 +22,8 @@ _REPEATS = ("repeat", "seed")
 _MOST_VALUES = 3_000_000
 """The most results, as rows times columns, that the explorer holds."""
 _SAMPLE = 20_000
+_POINT = "_point"
+_USUAL = re.compile(r"(payoff|opening|opening_state|opening_chance)\d+")
 
 
 def headlines(source: Source) -> list[str]:
@@ -40,16 +44,25 @@ def space(source: Source) -> Space:
     # Text that differs at nearly every point of a user's table is a label, and not an axis.
     labels = [axis.name for axis in points.axes.values() if axis.is_scattered and not axis.ends]
     axes = [name for name in points.axes if name not in [*_REPEATS, *labels]] or list(points.axes)
-    row_keys, is_crowded = _row_keys(source, list(points.axes), returned)
+    sample = _sample(source, list(points.axes), returned)
+    row_keys = _row_keys(sample, returned)
+    is_crowded = _count(sample, [_POINT, *row_keys]) < len(sample)
     repeats = [axis.variety for name, axis in points.axes.items() if name not in [*axes, *labels]]
     is_averaged, size = is_crowded or math.prod(repeats) > 1, points.rows
-    kinds = {name: kind for name, kind in returned.items() if name not in row_keys}
+    # The first result is shown first. It should vary, and of a game's, the user's measures lead.
+    names = sorted(returned, key=lambda name: _is_game(returned) and bool(_USUAL.fullmatch(name)))
+    names.sort(
+        key=lambda name: _is_game(returned) and name in ("status", "regret", "several", "steps")
+    )
+    names.sort(key=lambda name: _count(sample, [*row_keys, name]) == _count(sample, row_keys))
+    kinds = {name: returned[name] for name in names if name not in row_keys}
     kinds |= {name: pa.string() for name in labels if name not in axes}
     results = [_result(name, kind, is_averaged) for name, kind in kinds.items()]
     if is_averaged:
         results.append(Column("_rows", "rows averaged", "count(*)"))
         place = ", ".join(map(identifier, axes + row_keys))
         (size,) = source.rows(f"SELECT approx_count_distinct(hash({place})) AS n FROM {NAME}")["n"]
+    (first,) = source.records(f"FROM {NAME} LIMIT 1")
     note = "A mean passes over values that are missing or not finite."
     return Space(
         title="The results, point by point",
@@ -61,6 +74,7 @@ def space(source: Source) -> Space:
         most_rows=min(10**6, _MOST_VALUES // (len(results) + 1)),
         is_averaged=is_averaged,
         failure=_failure(source),
+        start={name: first[name] for name in row_keys if isinstance(first[name], str)},
         notes=[note] * is_averaged,
     )
 
@@ -80,10 +94,14 @@ def _is_error(field: pa.Field) -> bool:
     return field.equals(ERROR, check_metadata=True)
 
 
+def _is_game(returned: Mapping[str, pa.DataType]) -> bool:
+    return returned.get("status") == pa.string() and "regret" in returned
+
+
 def _failure(source: Source) -> str:
     """Return SQL for a row's recorded exception, or for the news that its game is unsolved."""
     reasons = ["error"] * any(map(_is_error, source.results.describe(NAME).columns))
-    if (returned := _returned(source)).get("status") == pa.string() and "regret" in returned:
+    if _is_game(_returned(source)):
         reasons.append(
             "CASE status WHEN 'unsolved' THEN 'No equilibrium was found' "
             "WHEN 'too_large' THEN 'The game is too large' END"
@@ -95,33 +113,36 @@ def _swept(axis: Axis) -> str:
     if not axis.is_scattered and len(axis.slices) <= 8:
         values = [shortened(str(piece.high).removesuffix(".0"), 40) for piece in axis.slices]
         return f"{axis.name} {'takes the values' if values[1:] else 'is'} {listing(values)}."
-    many = "scattered" if axis.is_scattered else f"{len(axis.slices):,}"
+    many = "many" if axis.is_scattered else f"{len(axis.slices):,}"
     ends = f" from {number(axis.ends[0], 6)} to {number(axis.ends[1], 6)}" if axis.ends else ""
     return f"{axis.name} takes {many} values{ends}."
 
 
-def _row_keys(
-    source: Source, parameters: list[str], returned: dict[str, pa.DataType]
-) -> tuple[list[str], bool]:
-    """Return the results that tell a point's rows apart, and whether some rows still coincide.
+def _sample(source: Source, parameters: Sequence[str], returned: Iterable[str]) -> Rows:
+    """Return hashes of the first rows: one of each row's point, and one of each of its results."""
+    hashes = [f"hash({', '.join(map(identifier, parameters))}) AS {_POINT}"]
+    hashes += [f"hash({name}) AS {name}" for name in map(identifier, returned)]
+    return source.rows(f"SELECT {', '.join(hashes)} FROM {NAME} LIMIT {_SAMPLE}")
 
-    They are judged by the first rows. A number can be such a key, like a time step, only if the
-    points share its values.
+
+def _count(sample: Rows, names: Sequence[str]) -> int:
+    """Return how many combinations of values these columns have."""
+    return len(set(zip(*(sample[name].tolist() for name in names), strict=True))) or 1
+
+
+def _row_keys(sample: Rows, returned: Mapping[str, pa.DataType]) -> list[str]:
+    """Return the results that tell a point's rows apart. The last result is never one of them.
+
+    A number can be such a key, like a time step, only if the points share its values.
     """
-    names = [name for name, kind in returned.items() if not pa.types.is_nested(kind)]
-    hashes = [f"hash({identifier(name)}) AS column{at}" for at, name in enumerate(names)]
-    point = f"hash({', '.join(map(identifier, parameters))}) AS point"
-    rows = source.rows(f"SELECT {', '.join([point, *hashes])} FROM {NAME} LIMIT {_SAMPLE}")
-    fullest = np.unique(rows["point"], return_counts=True)[1].max(initial=1)
-    eligible = {
-        f"column{at}": name
-        for at, name in enumerate(names)
-        if name != list(returned)[-1]
-        and (returned[name] == pa.string() or len(np.unique(rows[f"column{at}"])) <= 2 * fullest)
-    }
-    keys = rows.telling_apart("point", list(eligible))
-    distinct = len(set(zip(*(rows[name].tolist() for name in ["point", *keys]), strict=True)))
-    return [eligible[key] for key in keys], distinct < len(rows)
+    fullest = np.unique(sample[_POINT], return_counts=True)[1].max(initial=1)
+    eligible = [
+        name
+        for name, kind in list(returned.items())[:-1]
+        if kind == pa.string()
+        or (not pa.types.is_nested(kind) and _count(sample, [name]) <= 2 * fullest)
+    ]
+    return sample.telling_apart(_POINT, eligible)
 
 
 def _result(name: str, kind: pa.DataType, is_averaged: bool) -> Column:

@@ -66,7 +66,7 @@ class Truels(Points):
                 raise InputError("strong is empty. Give an accuracy, or several, or leave it out.")
             return list(dict.fromkeys(self.strong.at(float(parse_chance(one))) for one in asked))
         fullest = max(piece.rows for piece in self.strong.slices)
-        spaced = self.strong.every(self.strong.stride(25))
+        spaced = self.strong.spaced(25)
         return spread([piece for piece in spaced if piece.rows >= 0.15 * fullest], most)
 
     def typical(self, strong: Accuracy | None) -> Slice:

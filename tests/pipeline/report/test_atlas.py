@@ -205,3 +205,8 @@ def test_a_figure_reads_its_options_as_a_config_does(run_of):
         report.opening(results, objective="pionts")
     with pytest.raises(InputError, match="open_results"):
         report.opening(results.out)
+
+
+def test_a_function_that_returned_no_row_has_no_page(sweep):
+    with pytest.raises(InputError, match="no finished rows"):
+        inline(sweep({"function": {"call": lambda a: [], "axes": {"a": [1, 2]}}}))

@@ -18,7 +18,7 @@ export async function open(data) {
 export function wordsFor(column, code) {
   const value = column.values[code];
   const plain = value === null ? "None" : !isNumber(value) ? String(value) : Number.isInteger(value) ? minus(value) : digits(value, column.role === "result" ? 15 : 7);
-  return column.words[code] ?? column.fractions?.[code] ?? plain;
+  return column.words[code] ?? (column.fractions?.[code]?.length <= 5 ? column.fractions[code] : plain);
 }
 
 /** A value in full, for a command or a link. */
