@@ -74,7 +74,7 @@ def write(
     folder = _destination(results, to)
     sections = draw_sections(source, progress)
     files = {
-        f"{plate.entry.name}.{kind}": getattr(plate.picture.images, kind)
+        f"{plate.name}.{kind}": getattr(plate.images, kind)
         for section in sections
         for plate in section.plates
         for kind in KINDS
@@ -115,7 +115,7 @@ def _destination(results: Reader, to: str | os.PathLike[str] | None) -> Folder:
 def _publish(folder: Folder, files: Mapping[str, bytes]) -> None:
     # Remove only the figures of an earlier report, never a user's own files in the folder.
     earlier = folder.read([PAGE]).get(PAGE, b"")
-    names = [f"{entry.name}.{kind}" for c in CHAPTERS for entry in c.entries for kind in KINDS]
+    names = [f"{name}.{kind}" for chapter in CHAPTERS for name in chapter.figures for kind in KINDS]
     stale = [name for name in names if name not in files and f'href="{name}"'.encode() in earlier]
     if isinstance(folder, Directory):
         # `Directory.write` would leave a `_run/staging` folder among the figures.

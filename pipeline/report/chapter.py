@@ -1,32 +1,12 @@
 """The interface through which each game adds a chapter to the report."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from gamesweep.pipeline.report.chart import Chart
 from gamesweep.pipeline.report.explorer import Space
 from gamesweep.pipeline.report.source import Source
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One figure of the report. Its functions raise `NothingToDraw` if a run lacks its data."""
-
-    name: str
-    """The name of the figure's files, and of its anchor on the page."""
-    chart: Callable[..., Chart]
-    """Builds the chart from a `Source`, with the figure's options as keywords."""
-    view: Callable[[Source], dict[str, Any]] | None = None
-    """Returns the data for an interactive view that is no map. Its code is in `assets/<name>/`:
-    `view.html`, and `main.js` with a function `start(data)`.
-    """
-    options: Sequence[str] = ()
-    """The columns, such as `firing`, of which the figure shows only one value at a time.
-
-    The figure's function in `gamesweep.report` takes them as keywords, and the report says how to
-    draw the other values.
-    """
 
 
 @dataclass(frozen=True)
@@ -42,7 +22,10 @@ class Chapter:
     """Returns the SQL behind the counts in the chapter's summary, keyed by the table it reads."""
     space: Callable[[Source], Space] | None = None
     """Describes what the chapter's explorer shows."""
-    entries: Sequence[Entry] = ()
+    figures: Mapping[str, Callable[[Source], Chart]] = field(default_factory=dict)
+    """The charts by their files' names. Each raises `NothingToDraw` if a run lacks its data."""
+    views: Mapping[str, Callable[[Source], dict[str, Any]]] = field(default_factory=dict)
+    """For some figures, the data of a view that is no map. Its code is in `assets/<name>`."""
     terms: Mapping[str, str] = field(default_factory=dict)
     """The meaning of each word of the chapter that a reader cannot be expected to know."""
     precision: str = ""

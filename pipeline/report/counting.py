@@ -24,10 +24,7 @@ def is_refined(source: Source, table: str) -> bool:
 
 
 def weight_sql(source: Source, table: str) -> str:
-    """Return SQL for a row's weight: the share of an adaptively refined grid that it stands for.
-
-    A row that was swept without refinement has the weight 1.
-    """
+    """Return SQL for a row's weight: the share of an adaptively refined grid that it stands for."""
     return "coalesce(weight, 1)" if is_refined(source, table) else "1"
 
 
@@ -40,10 +37,7 @@ def share_sql(counted: str, among: str, weight: str) -> str:
 
 
 def unsettled_sql(source: Source, table: str) -> str:
-    """Return SQL for whether floating-point rounding decided a near tie in a row's shootout.
-
-    For a table that does not record this, the SQL is `false`.
-    """
+    """Return SQL for whether floating-point rounding decided a near tie in a row's shootout."""
     if table not in ("shootout", "shootout_points", "shootout_seats"):
         return "false"
     points = source.results.describe("shootout_points")

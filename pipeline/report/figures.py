@@ -1,13 +1,13 @@
 """The report's figures as functions. The package's docstring describes their options."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+
+from matplotlib.figure import Figure
 
 from gamesweep.pipeline.report.bidding import charts as bidding
 from gamesweep.pipeline.report.bidding import trends
+from gamesweep.pipeline.report.bidding.charts import Prizes
 from gamesweep.pipeline.report.chart import draw
 from gamesweep.pipeline.report.plot import File, publish
 from gamesweep.pipeline.report.shootout import air as shootout
@@ -15,64 +15,40 @@ from gamesweep.pipeline.report.source import Source
 from gamesweep.pipeline.report.tournament import tables as tournament
 from gamesweep.pipeline.report.truel import charts as truel
 from gamesweep.pipeline.report.truel import surface
+from gamesweep.pipeline.report.truel.maps import Accuracy, Strong
+from gamesweep.pipeline.store.reader import Reader
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from gamesweep.pipeline.report.truel.maps import Accuracy
-    from gamesweep.pipeline.store.reader import Reader
+Text = str | None
+Whole = int | None
 
 
 def air_map(
-    results: Reader,
-    *,
-    strong: Accuracy | Sequence[Accuracy] | None = None,
-    firing: str | None = None,
-    cycle: str | None = None,
+    results: Reader, *, strong: Strong = None, firing: Text = None, cycle: Text = None
 ) -> Figure:
-    """Map what the weakest player of a truel gains by shooting into the air.
-
-    In fixed order, the exact border between firing and this deliberate miss is drawn too.
-    """
+    """Map what the weakest player of a truel gains by shooting into the air."""
     return draw(truel.air_map(Source(results), strong, firing, cycle))
 
 
 def frontier_surface(results: Reader) -> Figure:
-    """Draw in 3D the accuracies at which a truel's weakest player starts to prefer missing.
-
-    This surface, the frontier, applies to fixed firing order. Each cycle of turns has a panel.
-    """
+    """Draw in 3D the accuracies at which a truel's weakest player starts to prefer missing."""
     return draw(surface.chart(Source(results)))
 
 
 def winner_map(
-    results: Reader,
-    *,
-    strong: Accuracy | None = None,
-    firing: str | None = None,
-    air: str | None = None,
+    results: Reader, *, strong: Accuracy | None = None, firing: Text = None, air: Text = None
 ) -> Figure:
     """Map which player of a truel is most likely to win, for each order of shooting."""
     return draw(truel.winner_map(Source(results), strong, firing, air))
 
 
 def forbidding_cost(
-    results: Reader,
-    *,
-    strong: Accuracy | None = None,
-    firing: str | None = None,
-    lineup: str | None = None,
+    results: Reader, *, strong: Accuracy | None = None, firing: Text = None, lineup: Text = None
 ) -> Figure:
     """Map how each player's chance of winning a truel changes when deliberate misses are banned."""
     return draw(truel.forbidding_cost(Source(results), strong, firing, lineup))
 
 
-def peace_map(
-    results: Reader,
-    *,
-    strong: Accuracy | Sequence[Accuracy] | None = None,
-    firing: str | None = None,
-) -> Figure:
+def peace_map(results: Reader, *, strong: Strong = None, firing: Text = None) -> Figure:
     """Map the price of peace in a truel.
 
     That is the least that an endless standoff must be worth to each player for all three to keep
@@ -82,17 +58,9 @@ def peace_map(
 
 
 def firing_rules(
-    results: Reader,
-    *,
-    strong: Accuracy | None = None,
-    air: str | None = None,
-    lineup: str | None = None,
+    results: Reader, *, strong: Accuracy | None = None, air: Text = None, lineup: Text = None
 ) -> Figure:
-    """Compare a truel under fixed order, random order and simultaneous fire.
-
-    The maps show who is most likely to win, and what the weakest player gains by shooting into the
-    air.
-    """
+    """Compare a truel under fixed order, random order and simultaneous fire."""
     return draw(truel.firing_rules(Source(results), strong, air, lineup))
 
 
@@ -100,8 +68,8 @@ def shootout_air_map(
     results: Reader,
     *,
     seat: int = 1,
-    x: str | None = None,
-    y: str | None = None,
+    x: Text = None,
+    y: Text = None,
     panels: str | Sequence[str] = (),
     xlim: Sequence[Accuracy] | None = None,
     ylim: Sequence[Accuracy] | None = None,
@@ -125,13 +93,13 @@ def shootout_air_map(
 def opening(
     results: Reader,
     *,
-    cards: int | None = None,
-    objective: str | None = None,
-    ordering: str | None = None,
-    ties: str | None = None,
-    negative: str | None = None,
-    lead: int | None = None,
-    prizes: str | Sequence[int] | None = None,
+    cards: Whole = None,
+    objective: Text = None,
+    ordering: Text = None,
+    ties: Text = None,
+    negative: Text = None,
+    lead: Whole = None,
+    prizes: Prizes = None,
 ) -> Figure:
     """Draw the optimal probability of each first bid, for each first prize of a bidding game."""
     rules = {"objective": objective, "ordering": ordering, "ties": ties, "negative": negative}
@@ -141,43 +109,29 @@ def opening(
 def payoffs(
     results: Reader,
     *,
-    prize: int | None = None,
-    cards: int | None = None,
-    objective: str | None = None,
-    ordering: str | None = None,
-    ties: str | None = None,
-    negative: str | None = None,
-    lead: int | None = None,
-    prizes: str | Sequence[int] | None = None,
+    prize: Whole = None,
+    cards: Whole = None,
+    objective: Text = None,
+    ordering: Text = None,
+    ties: Text = None,
+    negative: Text = None,
+    lead: Whole = None,
+    prizes: Prizes = None,
 ) -> Figure:
-    """Draw a bidding game's payoff for each pair of first bids, and what each bid loses.
-
-    The loss is in expected payoff, against the rival's optimal strategy.
-    """
+    """Draw a bidding game's payoff for each pair of first bids, and what each bid loses."""
     rules = {"objective": objective, "ordering": ordering, "ties": ties, "negative": negative}
     return draw(bidding.payoffs(Source(results), prize, prizes, cards=cards, lead=lead, **rules))
 
 
 def openings_by_cards(
-    results: Reader,
-    *,
-    ties: str | None = None,
-    negative: str | None = None,
-    lead: int | None = None,
+    results: Reader, *, ties: Text = None, negative: Text = None, lead: Whole = None
 ) -> Figure:
-    """Draw how a bidding game's optimal first bid changes with the number of cards in a hand.
-
-    The panels show the highest and the lowest prize coming first.
-    """
+    """Draw how a bidding game's optimal first bid changes with the number of cards in a hand."""
     return draw(trends.openings_by_cards(Source(results), ties=ties, negative=negative, lead=lead))
 
 
 def mean_bids(
-    results: Reader,
-    *,
-    ties: str | None = None,
-    negative: str | None = None,
-    lead: int | None = None,
+    results: Reader, *, ties: Text = None, negative: Text = None, lead: Whole = None
 ) -> Figure:
     """Draw the mean optimal first bid by prize, with a line for each number of cards."""
     return draw(trends.mean_bids(Source(results), ties=ties, negative=negative, lead=lead))
@@ -186,29 +140,19 @@ def mean_bids(
 def first_bid_by_order(
     results: Reader,
     *,
-    cards: int | None = None,
-    objective: str | None = None,
-    ties: str | None = None,
-    negative: str | None = None,
-    lead: int | None = None,
+    cards: Whole = None,
+    objective: Text = None,
+    ties: Text = None,
+    negative: Text = None,
+    lead: Whole = None,
 ) -> Figure:
     """Draw how a bidding game's first bid depends on the order of the later, face-up prizes."""
-    wanted = {
-        "cards": cards,
-        "objective": objective,
-        "ties": ties,
-        "negative": negative,
-        "lead": lead,
-    }
-    return draw(trends.first_bid_by_order(Source(results), **wanted))
+    rules = {"objective": objective, "ties": ties, "negative": negative}
+    return draw(trends.first_bid_by_order(Source(results), cards=cards, lead=lead, **rules))
 
 
 def head_starts(
-    results: Reader,
-    *,
-    cards: int | None = None,
-    ties: str | None = None,
-    negative: str | None = None,
+    results: Reader, *, cards: Whole = None, ties: Text = None, negative: Text = None
 ) -> Figure:
     """Draw a bidding game's value against the lead in points with which the first player starts."""
     return draw(trends.head_starts(Source(results), cards=cards, ties=ties, negative=negative))
@@ -217,12 +161,12 @@ def head_starts(
 def cross_table(
     results: Reader,
     *,
-    cards: int | None = None,
-    objective: str | None = None,
-    ordering: str | None = None,
-    ties: str | None = None,
-    negative: str | None = None,
-    lead: int | None = None,
+    cards: Whole = None,
+    objective: Text = None,
+    ordering: Text = None,
+    ties: Text = None,
+    negative: Text = None,
+    lead: Whole = None,
 ) -> Figure:
     """Draw a table of how each bidding strategy of a tournament scores against each other one.
 
@@ -235,12 +179,12 @@ def cross_table(
 def margin_table(
     results: Reader,
     *,
-    cards: int | None = None,
-    objective: str | None = None,
-    ordering: str | None = None,
-    ties: str | None = None,
-    negative: str | None = None,
-    lead: int | None = None,
+    cards: Whole = None,
+    objective: Text = None,
+    ordering: Text = None,
+    ties: Text = None,
+    negative: Text = None,
+    lead: Whole = None,
 ) -> Figure:
     """Draw a table of the mean points by which each bidding strategy beats each other one."""
     rules = {"objective": objective, "ordering": ordering, "ties": ties, "negative": negative}

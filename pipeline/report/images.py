@@ -43,10 +43,7 @@ def render(chart: Chart) -> Images:
 def destination(
     results: Reader, to: str | os.PathLike[str], endings: Sequence[str] = tuple(_UNDATED)
 ) -> Path:
-    """Return the absolute path of an output file, or raise `InputError` if it is unsuitable.
-
-    It must have one of the `endings`, and lie in an existing folder, away from the run's own data.
-    """
+    """Return the absolute path of an output file, or raise `InputError` if it is unsuitable."""
     file = Path(os.path.realpath(os.path.expanduser(to)))
     if file.suffix.lower() not in endings:
         raise InputError(f"{to} must end in {', '.join(endings[:-1])} or {endings[-1]}.")

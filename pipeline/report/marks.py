@@ -62,10 +62,7 @@ def _is_alone(y: np.ndarray) -> np.ndarray:
 
 
 def neighbours(x: np.ndarray, log: bool = False) -> np.ndarray:
-    """Return, for each sorted x but the last, whether a plotted line may join it to the next.
-
-    A line crosses no unusually wide gap, and does not join the points of a large random sample.
-    """
+    """Return, for each sorted x but the last, whether a plotted line may join it to the next."""
     if x.dtype.kind in "iu" or len(x) < 2:
         return np.diff(x) == 1
     if len(x) > 30 and not is_regular(x):

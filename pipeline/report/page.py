@@ -26,14 +26,13 @@ def render(source: Source, sections: Sequence[Section], with_files: bool = True)
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters["python"] = repr
     results = source.results
     views: dict[str, dict[str, Any]] = {}
     for section in sections:
         if section.explorer:
             views[section.explorer.name] = {"code": "explorer", "data": section.explorer.data}
         for plate in (plate for plate in section.plates if plate.data):
-            views[plate.entry.name] = {"code": plate.entry.name, "data": plate.data}
+            views[plate.name] = {"code": plate.name, "data": plate.data}
     text = templates.get_template("page.html").render(
         results=results,
         sections=sections,

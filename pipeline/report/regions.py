@@ -41,10 +41,7 @@ class Region:
 
 
 def is_speckled(grid: Grid, categories: np.ndarray) -> bool:
-    """Return whether a map of categories has too many borders to draw as vector shapes.
-
-    `categories` holds the category number of each point.
-    """
+    """Return whether a map of categories has too many borders to draw as vector shapes."""
     cells = grid.spread(categories, BLANK)
     return bool(sum(np.count_nonzero(np.diff(cells, axis=axis)) for axis in (0, 1)) > MOST_SIDES)
 

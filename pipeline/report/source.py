@@ -76,8 +76,6 @@ class Source:
             )
         self.results = results
         self.tables = frozenset(results.tables)
-        self.asked: list[str] = []
-        """Every query so far, including repeated ones."""
         self._answers: dict[str, pa.Table] = {}
         self._held: dict[str, str] = {}
         self._datasets: dict[str, ds.Dataset] = {}
@@ -97,7 +95,6 @@ class Source:
 
     def table(self, sql: str) -> pa.Table:
         """Return a query's answer without keeping it, as befits a large one that is used once."""
-        self.asked.append(sql)
         quick = reduce(lambda text, held: text.replace(*held), self._held.items(), sql)
         with run_query(self.results, self.connection, quick) as answer:
             return answer.to_arrow_table()
@@ -127,7 +124,7 @@ class Source:
         import pyarrow.dataset as ds
 
         narrow = Source(self.results)
-        narrow.asked, narrow.connection = self.asked, self.connection.cursor()
+        narrow.connection = self.connection.cursor()
         wanted = reduce(operator.and_, (ds.field(key) == value for key, value in keys.items()))
         for table in self.tables:
             if not keys.keys() <= set(self.results.describe(table).keys.names):
@@ -142,7 +139,6 @@ class Source:
             raise NothingToDraw(f"The run has no rows in the table {table}.")
 
     def _answer(self, sql: str) -> pa.Table:
-        self.asked.append(sql)
         if sql not in self._answers:
             self._answers[sql] = self.table(sql)
         return self._answers[sql]

@@ -1,9 +1,7 @@
 """The bidding game's chapter of the report."""
 
 from gamesweep.pipeline.report.bidding import charts, explorer, headlines, trends
-from gamesweep.pipeline.report.chapter import Chapter, Entry
-
-_RULES = ("cards", "ordering", "ties", "negative", "lead")
+from gamesweep.pipeline.report.chapter import Chapter
 
 CHAPTER = Chapter(
     place=3,
@@ -14,18 +12,15 @@ CHAPTER = Chapter(
     table="bidding_openings",
     headlines=headlines.headlines,
     tallies=lambda source: {"bidding_openings": headlines.TALLY},
-    entries=(
-        Entry("opening", charts.opening, explorer.openings, options=_RULES),
-        Entry("payoffs", charts.payoffs, options=("objective", *_RULES)),
-        Entry("openings-by-cards", trends.openings_by_cards, options=("ties", "negative", "lead")),
-        Entry("mean-bids", trends.mean_bids, options=("ties", "negative", "lead")),
-        Entry(
-            "first-bid-by-order",
-            trends.first_bid_by_order,
-            options=("cards", "ties", "negative", "lead"),
-        ),
-        Entry("head-starts", trends.head_starts, options=("cards", "ties", "negative")),
-    ),
+    figures={
+        "opening": charts.opening,
+        "payoffs": charts.payoffs,
+        "openings-by-cards": trends.openings_by_cards,
+        "mean-bids": trends.mean_bids,
+        "first-bid-by-order": trends.first_bid_by_order,
+        "head-starts": trends.head_starts,
+    },
+    views={"opening": explorer.openings},
     precision="In the bidding game every value is certified. The bound covers values and payoffs, "
     "not probabilities.",
     bounds="""\

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from gamesweep.pipeline.report import palette
-from gamesweep.pipeline.report.bidding import games, grids
+from gamesweep.pipeline.report import grids, palette
+from gamesweep.pipeline.report.bidding import games
 from gamesweep.pipeline.report.bidding.costs import known_ranges
 from gamesweep.pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, UNITS, Family
 from gamesweep.pipeline.report.chart import Chart, Panel
@@ -176,11 +176,7 @@ def _payoff(payoff: float, digits: int) -> str:
 
 
 def _ranges(rows: Rows, mine: Rows, theirs: Rows, error: float) -> list[Ranges] | list[None]:
-    """Return how far each first bid's probability and cost can vary among optimal strategies.
-
-    A bid's cost is the expected payoff that it loses against the rival's optimal strategy. Both
-    ranges are None if the payoffs are too imprecise to tell.
-    """
+    """Return how far each first bid's probability and cost can vary among optimal strategies."""
     matrix = rows["payoff"].reshape(1, len(mine), -1)
     known = known_ranges(
         matrix, mine["probability"][None], theirs["rival_probability"][None], error

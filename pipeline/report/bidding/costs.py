@@ -65,11 +65,8 @@ def cost_ranges(payoffs: np.ndarray, mine: np.ndarray, theirs: np.ndarray, error
 def _cheapest_mixes(
     aims: np.ndarray, losses: np.ndarray, least: np.ndarray, most: np.ndarray
 ) -> np.ndarray:
-    """For each row of `aims`, return the rival's optimal mixed strategy that minimises `aim @ mix`.
-
-    These independent linear programmes are solved in one call, as the blocks of a larger one.
-    """
-    count, bids = aims.shape
+    """For each row of `aims`, return the rival's optimal mix that minimises `aim @ mix`."""
+    count, bids = aims.shape  # The programmes are solved as the blocks of a larger one.
     found = linprog(
         aims.ravel(),
         A_ub=block_diag(list(-losses)),

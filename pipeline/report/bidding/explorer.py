@@ -49,10 +49,7 @@ def openings(source: Source) -> dict[str, Any]:
 
 
 def _few_leads(held: list[Family]) -> list[Family]:
-    """Thin the bidding games for the report by keeping only some values of the starting lead.
-
-    Nothing is dropped unless there are more than `FAMILIES` combinations of rules, cards and lead.
-    """
+    """Thin the bidding games for the report by keeping only some values of the starting lead."""
     leads = sorted({family.lead for family in held})
     kept = {held[0].lead, *spread(leads, max(1, FAMILIES * len(leads) // len(held)))}
     return [family for family in held if family.lead in kept]

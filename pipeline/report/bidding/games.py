@@ -24,7 +24,9 @@ NEGATIVES = {
     "highest": "the higher bid takes a negative prize",
     "lowest": "the lower bid takes a negative prize",
 }
-WORDS = {"objective": OBJECTIVES, "ordering": ORDERINGS, "ties": TIES, "negative": NEGATIVES}
+_SEEN = ORDERINGS | {"face-up": "face up in the order given"}
+"""The orderings of solved games and of tournaments."""
+WORDS = {"objective": OBJECTIVES, "ordering": _SEEN, "ties": TIES, "negative": NEGATIVES}
 
 NOT_UNIQUE = f"probability_max - probability_min >= {UNIQUE_WIDTH}"
 """SQL for a bid whose probability differs among the optimal strategies. Null without ranges."""
@@ -56,7 +58,7 @@ class Family:
         words = {
             "objective": OBJECTIVES[self.objective].lower(),
             "cards": count(self.cards, "card"),
-            "ordering": ORDERINGS[self.ordering],
+            "ordering": _SEEN[self.ordering],
             "ties": TIES[self.ties],
             "negative": NEGATIVES[self.negative] if min(deck(self.prizes)) < 0 else "",
             "lead": f"a head start of {number(self.lead, 12)}" if self.lead else "",
@@ -75,32 +77,31 @@ class Family:
 
         `shown` names the settings, such as "objective", of which the figure draws every value.
         """
-        rest = {
-            key: sorted({getattr(other, key) for other in others} - {value})
-            for key, value in self._keys(*shown).items()
-        }
         error = error_bound(source, self.condition(*shown))
         loose = (
             f"Solved to a tolerance: values may be off by {error:.2g}, and play is near optimal."
         )
-        return [loose] * (error >= UNIQUE_WIDTH) + left_out(figure, **rest)
+        return [loose] * (error >= UNIQUE_WIDTH) + self.left_out(figure, others, *shown)
+
+    def left_out(self, figure: str, others: Sequence["Family"], *shown: str) -> list[str]:
+        rest = {
+            key: {getattr(f, key) for f in others} - {v} for key, v in self._keys(*shown).items()
+        }
+        return left_out(figure, **{key: sorted(values) for key, values in rest.items()})
 
     def _keys(self, *without: str) -> dict[str, Any]:
         keys = ("objective", "ties", "negative", "ordering", "cards", "lead")
         return {key: getattr(self, key) for key in keys if key not in without}
 
 
-def families(source: Source) -> list[Family]:
-    """List the run's bidding games, grouped by rules, cards and lead, with the default rules first.
-
-    Under the same rules and lead, the games with the most cards come first.
-    """
-    source.require("bidding_openings")
-    if len(source.results.runs) > 1 and source.records(_SOLVED_TWICE):
+def families(source: Source, table: str = "bidding_openings") -> list[Family]:
+    """List the run's families, those with the default rules and the most cards first."""
+    source.require(table)
+    if table != "tournament" and len(source.results.runs) > 1 and source.records(_SOLVED_TWICE):
         raise NothingToDraw("These runs have games in common. Open one alone, or use results.plot.")
     rows = source.records(
         "SELECT objective, ties, negative, ordering, cards, lead, "
-        "count(DISTINCT prizes) AS games, min(prizes) AS prizes FROM bidding_openings GROUP BY ALL"
+        f"count(DISTINCT prizes) AS games, min(prizes) AS prizes FROM {table} GROUP BY ALL"
     )
     return sorted((Family(**row) for row in rows), key=_defaults_first)
 
@@ -109,13 +110,10 @@ def find(source: Source, **wanted: Any) -> Family:
     return matching(source, **wanted)[0]
 
 
-def matching(source: Source, **wanted: Any) -> list[Family]:
-    """Return the run's bidding games with the wanted rules, cards and lead, as families.
-
-    A setting of None matches any value. Raise `NothingToDraw` if no game matches.
-    """
+def matching(source: Source, table: str = "bidding_openings", **wanted: Any) -> list[Family]:
+    """Return the run's bidding games with the wanted rules, cards and lead, as families."""
     wanted = {key: _read(key, value) for key, value in wanted.items() if value is not None}
-    if found := [f for f in families(source) if wanted.items() <= f._keys().items()]:
+    if found := [f for f in families(source, table) if wanted.items() <= f._keys().items()]:
         return found
     asked = listing(f"{key} = {value!r}" for key, value in wanted.items())
     raise NothingToDraw(f"The run has no bidding game with {asked}. Sweep that too.")
@@ -159,7 +157,7 @@ def _read(key: str, value: object) -> str | int:
 def _defaults_first(family: Family) -> tuple[int, ...]:
     """Return a sort key that puts the default rules and the most cards first."""
     return (
-        list(ORDERINGS).index(family.ordering),
+        list(_SEEN).index(family.ordering),
         list(TIES).index(family.ties),
         list(NEGATIVES).index(family.negative),
         abs(family.lead),

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 
-from gamesweep.pipeline.report import marks, palette
-from gamesweep.pipeline.report.bidding import games, grids
+from gamesweep.pipeline.report import grids, marks, palette
+from gamesweep.pipeline.report.bidding import games
 from gamesweep.pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, ORDERINGS, UNITS, Family
 from gamesweep.pipeline.report.chart import Chart, Panel
 from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source
@@ -236,11 +236,7 @@ GROUP BY ALL ORDER BY ALL"""
 def _with_several(
     source: Source, figure: str, key: str, orderings: tuple[str, ...], wanted: dict[str, Any]
 ) -> tuple[Family, list[str]]:
-    """Choose bidding games for a figure that compares several values of the setting `key`.
-
-    Return the first family that fits `wanted` and that the run has for several such values, and the
-    caption's notes. Raise `NothingToDraw` if there is none.
-    """
+    """Choose bidding games for a figure that compares several values of the setting `key`."""
     held = games.families(source)
     sizes = Counter(family.condition(key) for family in held)
     fitting = [f for f in held if f.ordering in orderings and sizes[f.condition(key)] > 1]

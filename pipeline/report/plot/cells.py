@@ -177,10 +177,7 @@ def _first_grid_bins(
 
 
 def _bins_wanted(selection: Selection, survey: Survey) -> int:
-    """Return how many bins to cut a plot's crowded axes into, or 0 to draw every point.
-
-    The survey's counts of distinct values are estimates, good to about a third.
-    """
+    """Return how many bins to cut a plot's crowded axes into, or 0 to draw every point."""
     plot, parts = selection.plot, survey.facts["parts"]
     each, dimensions = survey.points / parts, len(selection.coordinates)
     finest = int((MOST_CELLS / parts) ** (1 / dimensions))
@@ -252,10 +249,7 @@ def _grouped(selection: Selection, places: Sequence[str], values: str, rows: str
 
 
 def _may_hide(rows: Rows, axes: Sequence[PlotAxis]) -> bool:
-    """Return whether columns that a plot does not show may vary between neighbouring points.
-
-    That is possible on numeric axes if the plot has bins, is a line, or is a sparse scatter.
-    """
+    """Return whether columns that a plot does not show may vary between neighbouring points."""
     if not all(axis.coordinate.expression.is_number for axis in axes):
         return False
     places = math.prod(len(np.unique(rows[axis.coordinate.name])) for axis in axes)

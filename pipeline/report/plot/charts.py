@@ -48,10 +48,7 @@ class PlotChart(Chart):
 
 
 def chart(source: Source, plot: Plot, explain: bool = True) -> PlotChart:
-    """Query a run for a plot's data, and return the chart to draw.
-
-    Without `explain`, the caption does not name the columns that an aggregate runs over.
-    """
+    """Query a run for a plot's data, and return the chart to draw."""
     selection = Selection(plot, choose_table(source, plot))
     found = cells.read(source, selection, explain)
     sides = [PanelAxis(axis, found.rows[axis.coordinate.name], plot.is_map) for axis in found.axes]

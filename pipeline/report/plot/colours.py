@@ -55,11 +55,7 @@ def of_cells(selection: Selection, values: np.ndarray) -> Colours:
 
 
 def of_kinds(plot: Plot, kinds: Sequence[str], ordered: bool = False) -> list[Any]:
-    """Return a colour for each category of a plot, preferring any that the user gave.
-
-    The rest come from a colour map if one is given or `ordered` is true, and else are distinct
-    hues.
-    """
+    """Return a colour for each category of a plot, preferring any that the user gave."""
     colours: Sequence[Any] = palette.DISTINCT
     if plot.cmap or ordered:
         colours = list((plot.cmap or palette.AMOUNT)(np.linspace(0, 0.88, len(kinds))))

@@ -154,10 +154,7 @@ def _enclosed(text: str, is_column: bool) -> str:
 def _try(
     source: Source, table: SqlTable, option: str, text: str, known_columns: Collection[str]
 ) -> Expression | str:
-    """Type-check a plot's SQL expression against a table, without reading any row.
-
-    Return the `Expression`, or a message that says what is wrong with it.
-    """
+    """Type-check a plot's SQL expression against a table, without reading any row."""
     is_column = text.strip().lower() in known_columns
     start, sql = f"{option} = {quoted(text)}", _enclosed(text, is_column)
     try:

@@ -28,10 +28,7 @@ def write(corners: pa.Table, file: Path) -> None:
 
 
 def table(panels: Mapping[str, MapPanel], categories: Sequence[str]) -> pa.Table:
-    """Return a table with a row for each corner of each region in a map of categories.
-
-    `panels` holds the map's panels by their titles.
-    """
+    """Return a table with a row for each corner of each region in a map of categories."""
     if not categories:
         raise InputError(
             '`regions` needs a map of categories. Colour it by a condition, such as "win1 > 0.3".'

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from gamesweep.pipeline.report.chapter import Chapter, Entry
+from gamesweep.pipeline.report.chapter import Chapter
 from gamesweep.pipeline.report.shootout import air, explorer, headlines, maps, shares
 from gamesweep.solvers.shootout.rules import RULES
 
@@ -34,16 +34,16 @@ CHAPTER = Chapter(
     tallies=headlines.tallies,
     space=explorer.space,
     terms=_TERMS,
-    entries=(
-        Entry("shootout-air-map", air.default_map),
-        Entry("shootout-opening", partial(air.default_map, one_equilibrium=True)),
-        Entry("shootout-ranks", shares.holding_by_rank),
-        Entry("shootout-holders", maps.holders),
-        Entry("shootout-air", maps.weakests_air),
-        Entry("shootout-mixing", maps.mixing),
-        Entry("shootout-bullets", shares.air_by_bullets),
-        Entry("shootout-winners", shares.winners_by_rank),
-    ),
+    figures={
+        "shootout-air-map": air.default_map,
+        "shootout-opening": partial(air.default_map, one_equilibrium=True),
+        "shootout-ranks": shares.holding_by_rank,
+        "shootout-holders": maps.holders,
+        "shootout-air": maps.weakests_air,
+        "shootout-mixing": maps.mixing,
+        "shootout-bullets": shares.air_by_bullets,
+        "shootout-winners": shares.winners_by_rank,
+    },
     precision="In the shootout every play is certified: no seat could gain 1e-9 by changing it. A "
     "point for which no equilibrium was found is unsolved, and is counted apart.",
     bounds="""\

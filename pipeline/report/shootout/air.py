@@ -64,10 +64,7 @@ def air_map(
     one_equilibrium: bool = False,
     **limits: Any,
 ) -> charts.PlotChart:
-    """Return the map of one seat's verdicts, or of its first moves in the reported equilibrium.
-
-    `at` holds the rules and accuracies to fix, and `limits` may hold `xlim` and `ylim`.
-    """
+    """Return the map of one seat's verdicts, or of its first moves in the reported equilibrium."""
     source.require(fights.POINTS)
     seat = int(named("seat", parse_whole, seat, 1, MOST_SEATS))
     panels = [panels] if isinstance(panels, str) else list(panels)
@@ -78,8 +75,11 @@ def air_map(
     if one_equilibrium or not has_verdicts:
         classes, sql = OPENINGS, opening_sql(seat)
         title = f"How seat {seat} opens in one equilibrium"
-    plot = slice_plot(cut, sql, {name: ink for name, (ink, _) in classes.items()})
-    chart = charts.chart(source, Plot.of(**plot, panels=panels, **limits))
+    plot = Plot.of(
+        table="shootout", x=cut.x, y=cut.y, color=sql, where=cut.condition(), panels=panels,
+        xlabel=slices.label(cut.x), ylabel=slices.label(cut.y), **limits,
+    )  # fmt: skip
+    chart = charts.chart(source, replace(plot, colouring=palette.Colouring(classes)))
     tally = {row["class"]: row for row in source.records(_tally_sql(source, cut, seat, sql))}
     whole = sum(row["total_weight"] for row in tally.values())
 
@@ -114,20 +114,6 @@ def default_map(source: Source, one_equilibrium: bool = False) -> charts.PlotCha
     if one_equilibrium and not fights.has_verdicts(source):
         raise NothingToDraw("The run has no verdicts, so the air's map already shows this.")
     return air_map(source, one_equilibrium=one_equilibrium)
-
-
-def slice_plot(cut: slices.Slice, color: str, colors: Mapping[str, str]) -> dict[str, Any]:
-    """Return the options for a map of shootouts by two accuracies, coloured by the SQL `color`."""
-    return {
-        "table": "shootout",
-        "x": cut.x,
-        "y": cut.y,
-        "color": color,
-        "colors": colors,
-        "where": cut.condition(),
-        "xlabel": f"{cut.x}, the accuracy of seat {cut.x[1:]}",
-        "ylabel": f"{cut.y}, the accuracy of seat {cut.y[1:]}",
-    }
 
 
 def _tally_sql(source: Source, cut: slices.Slice, seat: int, classes: str) -> str:

@@ -46,7 +46,7 @@ def space(source: Source) -> Space:
         axes=[
             Column("players", "Players", is_choice=True),
             *(Column(rule, rule.capitalize()) for rule in varying),
-            *(Column(x, f"{x}, the accuracy of seat {x[1:]}") for x in accuracies),
+            *(Column(x, slices.label(x)) for x in accuracies),
         ],
         row_keys=[Column("seat", "Seat", is_choice=True)],
         results=list(_results(source, has_other_rules=bool(stated))),

@@ -169,10 +169,7 @@ class Fights:
 
 
 def nearest_to_defaults(source: Source, *varying: str, air: bool = True, fewest: int = 3) -> Fights:
-    """Return the run's shootouts whose rules, apart from `varying`, are nearest to the defaults.
-
-    They have at least `fewest` players and, if `air` is true, some player may shoot into the air.
-    """
+    """Return the run's shootouts whose rules, apart from `varying`, are nearest to the defaults."""
     every = tallies(source)
     fit = [
         tally

@@ -3,20 +3,18 @@
 import contextlib
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from matplotlib.axes import Axes
-from matplotlib.patches import Patch
 
 from gamesweep.pipeline.accuracies.block import coordinates
+from gamesweep.pipeline.report import counting
 from gamesweep.pipeline.report.chart import Chart, Panel
 from gamesweep.pipeline.report.palette import DISTINCT, NEITHER, SHARE, UNKNOWN
 from gamesweep.pipeline.report.plot import Plot, charts
 from gamesweep.pipeline.report.plot.maps import MapPanel
 from gamesweep.pipeline.report.shootout import fights, slices
-from gamesweep.pipeline.report.shootout.air import slice_plot
 from gamesweep.pipeline.report.shootout.fights import Fights
 from gamesweep.pipeline.report.source import NothingToDraw, Source, one_of
 from gamesweep.pipeline.units import count
@@ -36,35 +34,29 @@ def holders(source: Source) -> Chart:
     if not cuts:
         raise NothingToDraw("A map of who holds needs a grid in which two accuracies vary.")
     shown = shown.of_sizes([cut.players for cut in cuts])
-    counts: Counter[str] = Counter()
-    for cut in cuts:
-        sql = f"SELECT {_holders_sql(cut.players)} AS seats, count(*) AS points FROM shootout"
-        rows = source.rows(f"{sql} WHERE {cut.condition()} GROUP BY 1 ORDER BY 1")
-        counts.update(dict(zip(rows["seats"], rows["points"].tolist(), strict=True)))
+    weights = ", weight, depth" * counting.is_refined(source, "shootout")
+    sql = "\nUNION ALL\n".join(
+        f"SELECT players, {cut.x} AS x, {cut.y} AS y{weights},\n"
+        f"  {_holders_sql(cut.players)} AS seats\nFROM shootout WHERE {cut.condition()}"
+        for cut in cuts
+    )
+    counts = Counter(sorted(source.rows(f"SELECT seats FROM {source.subquery(sql)}")["seats"]))
     inks = _holder_colours(counts)
-    drawn = [charts.chart(source, _holders_plot(cut, inks)) for cut in cuts]
-    unsolved = f"{counts['unsolved']:,}" if counts["unsolved"] else "none"
-    return Chart(
-        "Who opens by taking the air",
-        f"A slice through the accuracies; {fights.rule_words(shown.rules)}",
-        "\nUNION ALL BY NAME\n".join(
-            f"SELECT {cut.players} AS players, * FROM (\n{chart.sql}\n)"
-            for cut, chart in zip(cuts, drawn, strict=True)
-        )
-        + "\nORDER BY ALL",
-        [
-            replace(chart.panels[0], title=_slice_title(cut))
-            for cut, chart in zip(cuts, drawn, strict=True)
+    color = f"if({one_of('seats', inks)}, seats, '{_OTHERS}')"
+    plot = Plot("x", ["y"], color, sql=sql, panels=["players"], colors=inks, clabel="")
+    chart = charts.chart(source, plot)
+    points = f"{counts.total():,} of {count(shown.total('points'), 'point')}"
+    basis = f"It shows {points}, {counts['unsolved'] or 'none'} of them unsolved."
+    return replace(
+        chart,
+        title="Who opens by taking the air",
+        subtitle=f"A slice through the accuracies; {fights.rule_words(shown.rules)}",
+        sql=f"{sql}\nORDER BY ALL",
+        panels=[
+            Panel(_slice_title(cut), panel.paint, *map(slices.label, (cut.x, cut.y)))
+            for cut, panel in zip(cuts, chart.panels, strict=True)
         ],
-        columns=2,
-        legend=[Patch(color=ink, label=name) for name, ink in inks.items()],
-        notes=[
-            f"It shows {counts.total():,} of {count(shown.total('points'), 'point')}, "
-            f"{unsolved} of them unsolved.",
-            *_panel_notes(cuts, drawn),
-            *shown.left_out(),
-            fights.ONE_EQUILIBRIUM,
-        ],
+        notes=[basis, *chart.notes, *shown.left_out(), fights.ONE_EQUILIBRIUM],
         shared=False,
     )
 
@@ -98,33 +90,13 @@ def _holders_sql(players: int) -> str:
     )
 
 
-def _holders_plot(cut: slices.Slice, inks: dict[str, str]) -> Plot:
-    seats = _holders_sql(cut.players)
-    if _OTHERS in inks:
-        seats = f"CASE WHEN {one_of(f'({seats})', inks)} THEN {seats} ELSE '{_OTHERS}' END"
-    return Plot.of(**slice_plot(cut, seats, inks))
-
-
 def _slice_title(cut: slices.Slice) -> str:
     pinned = ", ".join(words.replace(" ", "\N{NO-BREAK SPACE}") for words in cut.pinned_words())
     return f"{cut.players} players\n{textwrap.fill(pinned, 48)}"
 
 
-def _panel_notes(cuts: Sequence[slices.Slice], drawn: Sequence[Chart]) -> list[str]:
-    """Return each panel's notes, with its number of players unless all panels have that note."""
-    notes = [
-        note if all(note in other.notes for other in drawn) else f"{cut.players} players: {note}"
-        for cut, chart in zip(cuts, drawn, strict=True)
-        for note in chart.notes
-    ]
-    return list(dict.fromkeys(notes))
-
-
 def _holder_colours(counts: Counter[str]) -> dict[str, str]:
-    """Return map colours for the sets of a shootout's players who first shoot into the air.
-
-    The commonest sets get a colour each, and the rest share one.
-    """
+    """Return map colours for the sets of a shootout's players who first shoot into the air."""
     sets = [name for name, _ in counts.most_common() if name not in _FIXED_COLOURS]
     inks = dict(zip(sorted(sets[: len(_COLOURS)]), _COLOURS, strict=False))
     others = {_OTHERS: NEITHER} if len(sets) > len(inks) else {}

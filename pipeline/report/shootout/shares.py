@@ -11,10 +11,9 @@ from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
-from gamesweep.pipeline.report import counting, marks
-from gamesweep.pipeline.report.chart import Chart, Fit, Panel
-from gamesweep.pipeline.report.grid import Grid
-from gamesweep.pipeline.report.palette import DISTINCT, SHARE, Scale, ink_on
+from gamesweep.pipeline.report import counting, grids, marks
+from gamesweep.pipeline.report.chart import Chart, Panel
+from gamesweep.pipeline.report.palette import DISTINCT, SHARE, Scale
 from gamesweep.pipeline.report.shootout import fights
 from gamesweep.pipeline.report.shootout.fights import Fights
 from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, spread
@@ -26,10 +25,7 @@ _HOLDING = "A seat holds if it opens with a sure shot into the air, and not if i
 
 
 def seats_sql(source: Source, shown: Fights) -> str:
-    """Return a WITH clause for `seats`: a row for each player of each solved shootout shown.
-
-    Each row also has its shootout's weight, and whether two accuracies in it are equal.
-    """
+    """Return a WITH clause for `seats`: a row for each player of each solved shootout shown."""
     point = ", ".join(["players", *shown.varying, "point"])
     return f"""\
 WITH seats AS (
@@ -126,42 +122,21 @@ def _share(shown: Fights, counted: str) -> str:
 def _by_rank(source: Source, shown: Fights, sql: str, title: str, note: str) -> Chart:
     rows = source.rows(sql)
     scale = Scale("share of points", SHARE, Normalize(0, 1), "{x:.0%}")
+    paint = partial(
+        grids.paint, rows=rows, down="players", across="rank", value="share", scale=scale
+    )
     labels = "rank, from the weakest to the strongest", "players"
     points = "points whose accuracies all differ" if shown.omits_equals else "points"
     return Chart(
         title,
         f"In per cent of the {points}; {shown.words(source)}",
         sql,
-        [Panel("", partial(_paint_ranks, rows, scale), *labels)],
+        [Panel("", partial(paint, write=lambda share: grids.percentage(share) or "0"), *labels)],
         columns=1,
         scale=scale,
         notes=[*shown.notes(), note],
         aspect=float(np.clip(0.8 * len(rows.distinct("players")) / rows["rank"].max(), 0.25, 0.8)),
     )
-
-
-def _paint_ranks(rows: Rows, scale: Scale, axes: Axes) -> None:
-    sizes, ranks = rows.distinct("players"), rows["rank"].astype(int)
-    heights, colours = np.searchsorted(sizes, rows["players"]), scale(rows["share"])
-    grid = Grid.of_spans((ranks - 0.47, ranks + 0.47), (heights - 0.46, heights + 0.46))
-    marks.bitmap(axes, grid, colours)
-    texts = [
-        axes.text(rank, height, _cell(share), ha="center", va="center", color=ink_on(colour))
-        for rank, height, share, colour in zip(ranks, heights, rows["share"], colours, strict=True)
-    ]
-
-    def resize(width: float) -> None:
-        for text in texts:
-            text.set_fontsize(min(9, width / max(ranks) / 3))
-
-    axes.add_artist(Fit(resize))
-    axes.set(xticks=range(1, max(ranks) + 1), ylim=(len(sizes) - 0.5, -0.5))
-    axes.set_yticks(range(len(sizes)), list(map(str, sizes)))
-
-
-def _cell(share: float) -> str:
-    """Format a share as a whole percentage. Only exact 0 and 1 read as 0 and 100."""
-    return "<1" if 0 < share < 0.005 else ">99" if 0.995 <= share < 1 else f"{100 * share:.0f}"
 
 
 def _paint_lines(

@@ -36,6 +36,10 @@ class Slice:
         return [f"{x} = {number(value, 6)}" for x, value in self.pinned.items()]
 
 
+def label(accuracy: str) -> str:
+    return f"{accuracy}, the accuracy of seat {accuracy[1:]}"
+
+
 def choose(
     source: Source,
     at: Mapping[str, object],
@@ -103,10 +107,7 @@ def _check_names(
 
 
 def _partitions(source: Source, at: Mapping[str, object], fewest: int) -> list[Tally]:
-    """Return the run's combinations of shootout rules and players that match the values in `at`.
-
-    Only those with at least `fewest` players count. Raise `NothingToDraw` if there is none.
-    """
+    """Return the run's combinations of shootout rules and players that match the values in `at`."""
     every = fights.tallies(source)
     held = [tally for tally in every if tally["players"] >= fewest]
     if not held:

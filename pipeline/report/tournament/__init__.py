@@ -1,9 +1,7 @@
 """The tournament's chapter of the report."""
 
-from gamesweep.pipeline.report.chapter import Chapter, Entry
+from gamesweep.pipeline.report.chapter import Chapter
 from gamesweep.pipeline.report.tournament import tables
-
-_OPTIONS = ("cards", *tables.RULES)
 
 CHAPTER = Chapter(
     place=4,
@@ -13,10 +11,10 @@ CHAPTER = Chapter(
     table="tournament",
     headlines=tables.headlines,
     tallies=lambda source: {"tournament": tables.TALLY},
-    entries=(
-        Entry("cross-table", tables.cross_table, options=_OPTIONS),
-        Entry("margin-table", tables.margin_table, options=_OPTIONS),
-    ),
+    figures={
+        "cross-table": tables.cross_table,
+        "margin-table": tables.margin_table,
+    },
     precision="A tournament's match either counts every possible game, or is sampled and has "
     "standard errors.",
     bounds="""\

@@ -8,33 +8,31 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
-from gamesweep.pipeline.report import palette
-from gamesweep.pipeline.report.bidding import games, grids
+from gamesweep.pipeline.report import grids, palette
+from gamesweep.pipeline.report.bidding import games
 from gamesweep.pipeline.report.chart import Chart, Panel, verbatim
-from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, equal, one_of, spread
+from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, one_of, spread
 from gamesweep.pipeline.report.words import left_out, listing, number, percent, shortened
 from gamesweep.pipeline.units import count
 from gamesweep.solvers.bidding.strategies.names import BEST_REPLY, OPTIMAL
-from gamesweep.solvers.numbers import parse_whole
 
-RULES = ("objective", "ordering", "ties", "negative", "lead")
 TALLY = "SELECT count(*) AS matches, count(*) FILTER (NOT exact) AS sampled FROM tournament"
 
 _MOST_PANELS = 4
 _MOST_STRATEGIES = 20
 _SCORE = palette.Scale("Score of the row's strategy", palette.BALANCED, Normalize(0, 1), "{x:.0%}")
-_ORDERINGS = games.ORDERINGS | {"face-up": "face up in the order given"}
 
 
 class _Selection(NamedTuple):
     """A tournament's matches under one set of the bidding game's rules."""
 
-    rules: dict[str, Any]
+    family: games.Family
     cards: list[int]
     sql: str
     rows: Rows
-    left_out: dict[str, list[Any]]
-    """For each option, the values that the run has and that are not selected."""
+    hidden: list[int]
+    """The run's numbers of cards that are not shown."""
+    others: list[games.Family]
 
 
 def cross_table(source: Source, **wanted: Any) -> Chart:
@@ -76,39 +74,29 @@ def headlines(source: Source) -> list[str]:
     # Four standard errors of one match cover the difference between two means of such matches.
     slack = 4 * float(rows["score_error"].max()) + 1e-9
     leaders = [name for name, score in scores.items() if score >= best - slack]
+    rules = selection.family.words("cards").lower()
     who = f"{leaders[0]} has" if len(leaders) == 1 else f"{listing(leaders)} share"
     close = " They are too close for the sample to rank." * (len(leaders) > 1 and slack > 1e-9)
     return [
-        f"With {count(selection.cards[-1], 'card')} ({_rules_in_words(selection)}), {who} "
+        f"With {count(selection.cards[-1], 'card')} ({rules}), {who} "
         f"the best mean score against the other strategies, {percent(best)}.{close}",
         played,
     ]
 
 
-def _select(source: Source, cards: object = None, **wanted: Any) -> _Selection:
-    """Select the tournament matches to draw: one set of rules, and up to four numbers of cards.
-
-    Of the rules that fit `wanted`, those nearest to the defaults are chosen.
-    """
-    source.require("tournament")
-    held = source.records(f"SELECT DISTINCT cards, {', '.join(RULES)} FROM tournament")
-    asked = {
-        key: parse_whole(value) if key in ("cards", "lead") else str(value).strip().lower()
-        for key, value in (wanted | {"cards": cards}).items()
-        if value is not None
-    }
-    if not (fitting := [game for game in held if asked.items() <= game.items()]):
-        options = listing(f"{key} = {value!r}" for key, value in asked.items())
-        raise NothingToDraw(f"The tournament has no game with {options}. Sweep that too.")
-    plainest = min(fitting, key=_defaults_first)
-    rules = {key: plainest[key] for key in RULES}
-    sizes = sorted(game["cards"] for game in fitting if rules.items() <= game.items())
-    shown = spread(sizes, _MOST_PANELS)
+def _select(source: Source, **wanted: Any) -> _Selection:
+    """Select the wanted matches nearest to the default rules, with up to four numbers of cards."""
+    fitting, held = (
+        games.matching(source, "tournament", **wanted),
+        games.families(source, "tournament"),
+    )
+    rules = fitting[0].condition("cards")
+    shown = spread(sorted(f.cards for f in fitting if f.condition("cards") == rules), _MOST_PANELS)
     sql = f"""\
 SELECT cards, prizes, first, second, win + draw / 2 AS score, margin, NOT exact AS sampled,
   greatest(win_error, loss_error) AS score_error, error AS margin_error, first_version
 FROM tournament
-WHERE {equal(**rules)}
+WHERE {rules}
   AND {one_of("cards", shown)}
 ORDER BY ALL"""
     rows = source.rows(sql)
@@ -117,15 +105,9 @@ ORDER BY ALL"""
             "Some pairs have played twice under these rules, in two runs or with other prizes. "
             "Open one tournament alone, or query the table."
         )
-    chosen = {"cards": shown} | {key: [value] for key, value in rules.items()}
-    others = {key: sorted({game[key] for game in held} - {*each}) for key, each in chosen.items()}
-    return _Selection(rules, shown, sql, rows, others)
-
-
-def _defaults_first(game: dict[str, Any]) -> tuple[Any, ...]:
-    """Return a sort key that puts bidding games with the default rules first."""
-    words = games.WORDS | {"ordering": _ORDERINGS}
-    return *(list(words[key]).index(game[key]) for key in words), abs(game["lead"]), -game["lead"]
+    return _Selection(
+        fitting[0], shown, sql, rows, sorted({f.cards for f in held} - {*shown}), held
+    )
 
 
 def _against_others(rows: Rows, name: str) -> Rows:
@@ -139,20 +121,6 @@ def _mean_scores(rows: Rows) -> dict[str, float]:
         scores = _against_others(rows, name)["score"]
         means[name] = float(scores.mean()) if len(scores) else 0.0
     return dict(sorted(means.items(), key=lambda item: -item[1]))
-
-
-def _rules_in_words(selection: _Selection) -> str:
-    rules = selection.rules
-    words = [
-        games.OBJECTIVES[rules["objective"]].lower(),
-        _ORDERINGS[rules["ordering"]],
-        games.TIES[rules["ties"]],
-    ]
-    if any(min(games.deck(prizes)) < 0 for prizes in selection.rows.distinct("prizes")):
-        words.append(games.NEGATIVES[rules["negative"]])
-    if rules["lead"]:
-        words.append(f"a head start of {number(rules['lead'], 12)} for the first strategy")
-    return "; ".join(words)
 
 
 def _chart(
@@ -180,6 +148,8 @@ def _chart(
         notes.append(f"Only the best {len(order)} of the {len(ranking)} are shown.")
     if len(rows) < len(selection.cards) * len(order) ** 2:
         notes.append("A blank pair has not played.")
+    notes += ["The head start is the first strategy's."] * bool(selection.family.lead)
+    notes += left_out(figure, cards=selection.hidden)
     sources = {*rows["first"], *rows["first_version"]}
     if sources & {OPTIMAL, BEST_REPLY} or any(each.startswith("kept-") for each in sources):
         notes.append("An optimal strategy or a best reply is one of possibly several.")
@@ -188,7 +158,7 @@ def _chart(
     legend = [grids.corner_legend(f"Sampled, with a standard error of at most {amount}")]
     return Chart(
         title,
-        f"{_rules_in_words(selection).capitalize()}. {explanation}",
+        f"{selection.family.words('cards')}. {explanation}",
         selection.sql,
         [
             Panel(_game_in_words(matches), partial(paint, matches), "Second", "First")
@@ -198,7 +168,7 @@ def _chart(
         2 if len(order) <= 8 else 1,
         scale,
         legend if rows["sampled"].any() else [],
-        notes + left_out(figure, **selection.left_out),
+        notes + selection.family.left_out(figure, selection.others, "cards"),
         aspect=0.9,
     )
 

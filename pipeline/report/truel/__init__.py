@@ -1,6 +1,6 @@
 """The truel's chapter of the report."""
 
-from gamesweep.pipeline.report.chapter import Chapter, Entry
+from gamesweep.pipeline.report.chapter import Chapter
 from gamesweep.pipeline.report.truel import charts, explorer, headlines, surface
 
 CHAPTER = Chapter(
@@ -11,7 +11,10 @@ CHAPTER = Chapter(
     "equilibrium play.",
     table="truel",
     headlines=headlines.headlines,
-    tallies=headlines.tallies,
+    tallies=lambda run: {
+        "truel": headlines.tally_sql(run),
+        "truel_equilibria": headlines.EQUILIBRIA,
+    },
     space=explorer.space,
     terms={
         "Gain from the air": "The weakest's chance of winning if he shoots into the air, less that "
@@ -23,14 +26,14 @@ CHAPTER = Chapter(
         "a win is worth 1, for all three to keep shooting into the air.",
         "Seating": "The players by accuracy in seat order, which in fixed order is that of turns.",
     },
-    entries=(
-        Entry("air-map", charts.air_map, options=["firing"]),
-        Entry("frontier-surface", surface.frontier_surface),
-        Entry("winner-map", charts.winner_map, options=["firing", "air"]),
-        Entry("forbidding-cost", charts.forbidding_cost, options=["firing"]),
-        Entry("peace-map", charts.peace_map, options=["firing"]),
-        Entry("firing-rules", charts.firing_rules, options=["air"]),
-    ),
+    figures={
+        "air-map": charts.air_map,
+        "frontier-surface": surface.frontier_surface,
+        "winner-map": charts.winner_map,
+        "forbidding-cost": charts.forbidding_cost,
+        "peace-map": charts.peace_map,
+        "firing-rules": charts.firing_rules,
+    },
     precision="In the truel, the targets and the verdict on the air are exact, and each chance "
     "holds twelve digits. The equilibria are pure and stationary. Chances within 10⁻¹² of each "
     "other are drawn as equal.",

@@ -40,19 +40,12 @@ GROUP BY ALL ORDER BY ALL"""
 
 
 def tally_sql(source: Source) -> str:
-    """Return SQL that counts a run's truels by rules and outcome, for the report's summary.
-
-    For an adaptively refined run, it also adds up the points' weights.
-    """
+    """Return SQL that counts a run's truels by rules and outcome, for the report's summary."""
     counted = {"points": "true", "unsolved": "win1 IS NULL", "unequal_points": "unequal", **_SHARES}
     columns = [f"count(*) FILTER ({which}) AS {name}" for name, which in counted.items()]
-    weight = ""
-    if counting.is_refined(source, "truel"):
-        weight = f" {counting.weight_sql(source, 'truel')} AS weight,"
-        columns += [
-            f"coalesce(sum(weight) FILTER ({which}), 0) AS {name}_weight"
-            for name, which in counted.items()
-        ]
+    weight = " coalesce(weight, 1) AS weight," * counting.is_refined(source, "truel")
+    for name, which in counted.items() if weight else ():
+        columns.append(f"coalesce(sum(weight) FILTER ({which}), 0) AS {name}_weight")
     listed = ",\n  ".join(columns).replace(" FILTER (true)", "")
     return f"""\
 SELECT firing, air, cycle,
@@ -64,11 +57,6 @@ FROM (
   FROM truel
 )
 GROUP BY ALL ORDER BY ALL"""
-
-
-def tallies(source: Source) -> dict[str, str]:
-    """Return the SQL behind the counts in the report's summary of truels, by the table read."""
-    return {"truel": tally_sql(source), "truel_equilibria": EQUILIBRIA}
 
 
 @cache
@@ -97,15 +85,6 @@ def headlines(source: Source) -> list[str]:
     parts = (_air_in_fixed_order, air_under_other_rules, _winners, _several_equilibria)
     weighted = [counting.WEIGHTED] * counting.is_refined(source, "truel")
     return [*(sentence for part in parts for sentence in part(source)), *weighted]
-
-
-def equilibria(source: Source) -> dict[tuple[str, str], dict[str, Any]]:
-    """Return counts of all truels and of those with several equilibria, by (firing, air) rules.
-
-    Only the rules for which the run saved every equilibrium are included.
-    """
-    rows = source.records(EQUILIBRIA) if "truel_equilibria" in source.tables else []
-    return {(row["firing"], row["air"]): row for row in rows}
 
 
 def air_under_other_rules(source: Source) -> Iterator[str]:
@@ -163,7 +142,8 @@ def _winners(source: Source) -> Iterator[str]:
 
 
 def _several_equilibria(source: Source) -> Iterator[str]:
-    counted = equilibria(source)
+    rows = source.records(EQUILIBRIA) if "truel_equilibria" in source.tables else []
+    counted = {(row["firing"], row["air"]): row for row in rows}
     for firing, words in FIRINGS.items():
         if shares := [
             f"{percent(row['with_several'] / row['points'])} of the "

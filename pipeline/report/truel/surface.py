@@ -10,10 +10,11 @@ from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from gamesweep.pipeline.report import palette
 from gamesweep.pipeline.report.chart import Chart, Panel
-from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source
+from gamesweep.pipeline.report.source import NothingToDraw, Source
 from gamesweep.pipeline.report.truel import maps
 from gamesweep.pipeline.report.truel.maps import rules_held, turns
 from gamesweep.solvers.truel.frontier import STEPS
+from gamesweep.solvers.truel.rules import Cycle
 
 SQL = f"""\
 SELECT cycle, strong, middle, threshold
@@ -21,6 +22,7 @@ FROM truel_frontier
 WHERE round(strong * {STEPS}) % 5 = 0
 ORDER BY ALL"""
 
+_LABELS = maps.MIDDLE, "Strongest shot's accuracy"
 SHEET = "#9e8fd0"
 CORNERS = [(0, 0, 0), (0, 1, 0), (1, 1, 0), (1, 1, 1)]
 """The corners of `weak <= middle <= strong`. Points in this module are (middle, strong, weak)."""
@@ -39,21 +41,12 @@ def frontier_surface(source: Source) -> Chart:
 
 def chart(source: Source) -> Chart:
     source.require("truel_frontier")
-    rows = source.rows(SQL)
     return Chart(
         "The frontier in the cube",
         "In fixed order the weakest fires where the middle shot is poor, and takes the air on the "
         "other side of this surface. The lines enclose weakest ≤ middle ≤ strongest.",
         SQL,
-        [
-            Panel(
-                f"Turns: {turns(cycle)}",
-                partial(_paint, rows.where(cycle=cycle), cycle),
-                maps.MIDDLE,
-                "Strongest shot's accuracy",
-            )
-            for cycle in rows.distinct("cycle")
-        ],
+        [Panel(f"Turns: {turns(cycle)}", partial(_paint, cycle), *_LABELS) for cycle in Cycle],
         2,
         legend=[
             Patch(facecolor=SHEET, label="Frontier"),
@@ -66,52 +59,28 @@ def chart(source: Source) -> Chart:
     )
 
 
-def sheet(rows: Rows) -> np.ndarray:
-    """Return a mesh of the surface at which a truel's weakest player switches to missing.
-
-    It has arrays of the middle, strongest and weakest accuracy. The surface is a steep wall, which
-    the stored grid of thresholds would draw with a ragged edge. So each row of the mesh runs
-    straight up it, from `weak = 0` to `weak = middle`.
-    """
+def sheet(cycle: str) -> np.ndarray:
+    """Return the frontier as a mesh, whose rows run up from `weak = 0` to `weak = middle`."""
     ribs = [np.zeros((3, 9))]
-    for strong in rows.distinct("strong")[1:]:
-        held = rows.where(strong=strong)
-        middle, weak = _wall(held["middle"], held["threshold"])
-        heights = np.linspace(0, np.interp(0, weak - middle, weak), 9)
+    for strong in np.linspace(0, 1, 41)[1:].tolist():
+        middle, weak = (values[::-1] for values in maps.frontier(cycle, strong))
+        heights = np.linspace(0, weak.max(), 9)
         ribs.append(np.array([np.interp(heights, weak, middle), np.full(9, strong), heights]))
     return np.stack(ribs, axis=1)
 
 
-def faces(mesh: np.ndarray) -> list[tuple[str, np.ndarray]]:
-    """Return (colour, polygon) pairs for the floor and back wall of the truel's 3D plot.
-
-    The surface `mesh` divides each into where the weakest fires and where he shoots into the air.
-    """
-    foot, back = mesh[:, :, 0].T, mesh[:, -1].T
-    fire, air = SIDES.values()
-    return [
-        (fire, np.array([(0, 1, 0), *foot])),
-        (fire, np.array([(0, 1, 0), *back])),
-        (air, np.array([(1, 1, 0), *foot])),
-        (air, np.array([(1, 1, 0), *back, (1, 1, 1)])),
-    ]
-
-
-def _wall(middle: np.ndarray, threshold: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the curve of the accuracy above which a truel's weakest player should miss on purpose.
-
-    The arrays hold the middle player's accuracy and that threshold, which rises. The first point is
-    extrapolated to a threshold of 0 or below, so that the curve reaches the plot's floor.
-    """
-    last = int(np.argmax(threshold == 0)) - 1
-    foot = min(0, 2 * threshold[last] - threshold[last - 1])
-    return middle[last + 1 :: -1], np.append(foot, threshold[last::-1])
-
-
-def _paint(rows: Rows, cycle: str, axes: Any) -> None:
+def _paint(cycle: str, axes: Any) -> None:
     axes.computed_zorder = False
-    mesh = sheet(rows)
-    for colour, points in faces(mesh):
+    mesh = sheet(cycle)
+    # The frontier divides the floor and the back wall into where he fires and takes the air.
+    foot, back, (fire, air) = mesh[:, :, 0].T, mesh[:, -1].T, SIDES.values()
+    faces = [
+        [(0, 1, 0), *foot],
+        [(0, 1, 0), *back],
+        [(1, 1, 0), *foot],
+        [(1, 1, 0), *back, (1, 1, 1)],
+    ]
+    for colour, points in zip([fire, fire, air, air], faces, strict=True):
         axes.add_collection3d(Poly3DCollection([points], facecolor=colour, linewidth=0))
     axes.plot_surface(
         *mesh, rstride=2, cstride=2, color=SHEET, edgecolor="#5e3c99", lw=0.3, shade=False

@@ -53,6 +53,20 @@ def test_the_map_of_one_equilibrium_keeps_the_five_classes_apart(results):
     assert len({ink for ink, _ in air.OPENINGS.values()}) == len(air.OPENINGS)
 
 
+def test_by_default_the_map_shows_the_verdict_over_all_equilibria(sweep):
+    tenths = axis(0.1, 0.9, 0.1)
+    rules = {"bullets": [1, "unlimited"], "worth": "share"}
+    results, seen = sweep({"shootout": {"x1": tenths, "x2": tenths, "x3": 1, **rules}}), set()
+    for bullets in ("1", "unlimited"):
+        figure = gamesweep.report.shootout_air_map(results, bullets=bullets)
+        rows = results.to_pandas(f"FROM shootout WHERE bullets = '{bullets}'")
+        expected = [to_rgba(air.VERDICTS[verdict][0]) for verdict in rows.air_best1]
+        np.testing.assert_array_equal(colours_at(figure.axes[0], rows.x1, rows.x2), expected)
+        seen |= set(rows.air_best1)
+    assert seen >= {"always", "never", "depends"}
+    assert len({ink for ink, _ in air.VERDICTS.values()}) == len(air.VERDICTS)
+
+
 def test_the_default_slice_shows_the_airs_region(sweep):
     source = Source(sweep({"shootout": {"players": 4, "accuracy": axis(0.2, 1, 0.2)}}))
     shown = air.air_map(source, one_equilibrium=True).cells.rows["value"]
@@ -80,6 +94,16 @@ def test_the_caption_names_the_slice_and_what_was_chosen_unasked(results):
     assert "Unsolved: 16.7%" in [item.get_label() for item in chart.legend]
     by_seat = air.air_map(Source(results), at={"bullets": "2,2,2,2,2"})
     assert "bullets 2, and otherwise the default rules" in by_seat.subtitle
+
+
+def test_seats_that_the_rules_leave_no_choice_are_not_shown_as_choosing(sweep):
+    rules = {"bullets": [[2, 0, 2]], "behaviour": [["best", "best", "air"]]}
+    source = Source(sweep({"shootout": {"x1": [0.2, 0.3], "x2": [0.8, 0.9], "x3": 0.9, **rules}}))
+    maps = [
+        air.air_map(source, seat, one_equilibrium=one) for one in (False, True) for seat in (2, 3)
+    ]
+    shown = [set(chart.cells.rows["value"]) for chart in maps]
+    assert shown == [{"no choice"}, {"no choice"}, {"no turn"}, {"bound"}]
 
 
 @pytest.mark.parametrize(("kind", "bitmap"), [("svg", b"<image"), ("pdf", b"/Subtype /Image")])

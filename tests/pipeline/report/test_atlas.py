@@ -46,19 +46,6 @@ def test_the_command_writes_the_page_and_each_figure_twice_beside_the_tables(swe
     assert ElementTree.parse(folder / "payoffs.svg").getroot().tag.endswith("svg")
 
 
-def test_the_page_names_the_tables_that_it_reads_and_those_that_it_does_not(sweep):
-    page = inline(sweep({"bidding": {"cards": 2, "depth": 1}})).page.replace("<wbr>", "")
-    said = re.findall(r"<tr><td><code>(\w+)</code></td><td>(\d+)</td><td>(.*?)</td>", page)
-    assert {table: users for table, _, users in said} == {
-        "bidding_games": "headlines, opening, error bounds",
-        "bidding_openings": "headlines, opening, payoffs",
-        "bidding_payoffs": "opening, payoffs",
-        "bidding_positions": "nothing on this page",
-        "bidding_position_payoffs": "nothing on this page",
-    }
-    assert ("bidding_payoffs", "8") in [row[:2] for row in said]
-
-
 def test_the_headlines_count_the_points_with_several_equilibria(sweep, run_of):
     accuracies = [0.2, 0.7, 0.9]
     config = {"accuracy": accuracies, "firing": "simultaneous", "all_equilibria": True}
@@ -81,9 +68,9 @@ def said_and_drawn(source):
     found = {}
     for chapter in (chapter for chapter in CHAPTERS if chapter.table in source.tables):
         found[chapter.title] = chapter.headlines(source)
-        for entry in chapter.entries:
+        for name, make_chart in chapter.figures.items():
             with contextlib.suppress(NothingToDraw):
-                found[entry.name] = source.records(entry.chart(source).sql)
+                found[name] = source.records(make_chart(source).sql)
     return found
 
 
@@ -94,7 +81,7 @@ def test_a_label_named_like_a_word_in_the_reports_sql_changes_nothing(sweep, gam
     clean = Source(sweep({game: {"points": points}}))
     expected = said_and_drawn(clean)
     taken = {name for table in clean.tables for name in clean.results.dataset(table).schema.names}
-    words = set(re.findall(r" AS (\w+)", " ".join(clean.asked))) - taken
+    words = set(re.findall(r" AS (\w+)", " ".join(clean._answers))) - taken
     assert len(words) > 5
     labelled = [point | dict.fromkeys(words, "7") for point in points]
     assert said_and_drawn(Source(sweep({game: {"points": labelled}}))) == expected

@@ -7,7 +7,8 @@ import pytest
 
 import gamesweep
 from gamesweep.pipeline import report
-from gamesweep.pipeline.report.bidding import charts, explorer, grids
+from gamesweep.pipeline.report import grids
+from gamesweep.pipeline.report.bidding import charts, explorer
 from gamesweep.pipeline.report.bidding.headlines import headlines
 from gamesweep.pipeline.report.source import Rows, Source
 from gamesweep.solvers.errors import InputError

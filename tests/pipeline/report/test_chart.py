@@ -19,7 +19,7 @@ from tests.pipeline.report.runs import CONFIGS
 
 MAPS = {"air-map", "frontier-surface", "winner-map", "peace-map"}
 GAME = {"opening", "payoffs"}
-ALL = {entry.name for chapter in CHAPTERS for entry in chapter.entries}
+ALL = {name for chapter in CHAPTERS for name in chapter.figures}
 SHOOTOUT = {name for name in ALL if name.startswith("shootout-")}
 TOURNAMENT = {"cross-table", "margin-table"}
 FIGURES = {
@@ -46,10 +46,10 @@ FIGURES = {
 def charts_of(results):
     source, charts = Source(results), {}
     for chapter in CHAPTERS:
-        for entry in chapter.entries:
+        for name, make_chart in chapter.figures.items():
             with contextlib.suppress(NothingToDraw):
-                charts[entry.name] = entry.chart(source)
-                packing.pack(entry.view(source) if entry.view else {})
+                charts[name] = make_chart(source)
+                packing.pack(chapter.views.get(name, lambda source: {})(source))
         if chapter.space and chapter.table in source.tables:
             assert explorer.build(source, "name", chapter.space(source)).data["size"]
         assert chapter.table not in source.tables or chapter.headlines(source)

@@ -2,7 +2,6 @@
 
 import re
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -64,19 +63,6 @@ def test_each_copied_command_gives_all_the_rows_that_it_claims(visit, atlas, res
             assert holder.locator(".rows").inner_text() == f"{counts[-1]:,} rows"
     assert len(counts) >= 13
     assert max(counts) > 1000
-
-
-def test_the_code_under_a_figure_draws_what_the_figure_leaves_out(
-    visit, atlas, results, tmp_path, monkeypatch
-):
-    link = tmp_path / Path(results.out).name
-    link.symlink_to(results.out)
-    monkeypatch.chdir(tmp_path)
-    with visit(atlas) as page:
-        assert "lead\xa0=\xa02" in page.inner_text("#payoffs .others summary")
-        exec(copy(page, page.locator("#peace-map .others")), {})
-    names = ["peace-map-firing-random.png", "peace-map-firing-simultaneous.png"]
-    assert sorted(file.name for file in tmp_path.iterdir() if file != link) == names
 
 
 def test_a_pinned_point_outlasts_every_change_of_view(visit, atlas, results):
@@ -265,8 +251,10 @@ def test_on_a_phone_eight_cards_fit_and_a_wider_table_says_that_it_scrolls(visit
 def test_a_tournaments_table_offers_only_what_it_does_not_show(visit, sweep):
     config = {"strategies": ["prize", "random"], "cards": [4, 5], "ties": ["discard", "carry"]}
     with visit(report.write(sweep({"tournament": config}))) as page:
-        offers = page.locator(".others summary").all_inner_texts()
-    assert [("carry" in text, "cards" in text) for text in offers] == [(True, False)] * 2
+        tables = page.locator("#cross-table img, #margin-table img").all()
+        said = [table.get_attribute("alt").split("Left out")[1] for table in tables]
+        assert not re.search(r"cards\s*=", page.inner_text("#tournament"))
+    assert [("carry" in text, "cards" in text) for text in said] == [(True, False)] * 2
 
 
 def test_the_choices_change_the_opening_and_a_row_shows_its_payoffs(visit, atlas, results):

@@ -1,4 +1,5 @@
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -19,11 +20,11 @@ def source(run_of):
 
 
 def test_every_figure_is_drawn_and_says_how_many_points_are_unsolved(source):
-    for entry in CHAPTER.entries:
-        chart = entry.chart(source)
+    for name, make_chart in CHAPTER.figures.items():
+        chart = make_chart(source)
         draw(chart)
         said = [chart.notes[0], *(item.get_label() for item in chart.legend)]
-        assert "unsolved" in " ".join(said).lower(), entry.name
+        assert "unsolved" in " ".join(said).lower(), name
 
 
 def test_the_shares_are_those_of_the_exact_solver(source):
@@ -40,7 +41,7 @@ def test_the_shares_are_those_of_the_exact_solver(source):
 
 def test_the_map_marks_the_point_that_mixes(source):
     rows = source.rows(maps.holders(source).sql)
-    assert rows.where(players=5, x=0.7, y=0.6)["value"].tolist() == ["some mix"]
+    assert rows.where(players=5, x=0.7, y=0.6)["seats"].tolist() == ["some mix"]
 
 
 @pytest.mark.slow
@@ -66,12 +67,12 @@ def test_an_unsolved_point_is_counted_and_is_in_no_share(sweep):
 )
 def test_a_figure_without_data_is_left_out(sweep, section, drawn):
     source = Source(sweep({"shootout": section}))
-    for entry in CHAPTER.entries:
-        if entry.name.removeprefix("shootout-") in drawn:
-            draw(entry.chart(source))
+    for name, make_chart in CHAPTER.figures.items():
+        if name.removeprefix("shootout-") in drawn:
+            draw(make_chart(source))
         else:
             with pytest.raises(NothingToDraw):
-                entry.chart(source)
+                make_chart(source)
     assert CHAPTER.headlines(source)
 
 
@@ -83,6 +84,29 @@ def test_the_bullets_figure_shows_holds_beside_gains(sweep):
     chart = shares.air_by_bullets(source)
     holds, gains = (axes.lines[0].get_ydata()[-1] for axes in draw(chart).axes[:2])
     assert (holds, gains) == (1, 0)
+
+
+def test_no_series_of_the_bullets_figure_hides_another_and_the_verdicts_are_counted(sweep):
+    rules = {"bullets": [1, 2], "worth": ["lone", "share", "survive"]}
+    results = sweep({"shootout": {"x1": [0.1, 0.3], "x2": [0.4, 0.8], "x3": 1, **rules}})
+    *_, depends = panels = draw(shares.air_by_bullets(Source(results))).axes
+    for axes in panels:
+        marks = [tuple(xy) for line in axes.lines for xy in line.get_xydata()]
+        assert len(set(marks)) == len(marks) == 6
+    rows = results.to_pandas("FROM shootout")
+    expected = (rows.air_best1 == "depends").groupby([rows.worth, rows.bullets]).mean().tolist()
+    assert [y for line in depends.lines for y in line.get_ydata()] == expected
+    assert max(expected) > 0
+
+
+def test_the_headline_gives_each_verdicts_share(sweep):
+    grid = {"x1": [0.1, 0.2, 0.3], "x2": [0.35, 0.4, 0.8], "x3": 1, "bullets": 1, "worth": "share"}
+    results = sweep({"shootout": grid})
+    verdicts = results.to_pandas("FROM shootout").air_best1
+    said = re.findall(r"at (no point|[\d.]+%)", CHAPTER.headlines(Source(results))[0])
+    shares = [(verdicts == name).mean() for name in ("always", "depends", "open")]
+    assert said == [f"{share:.1%}" if share else "no point" for share in shares]
+    assert shares[1] > 0
 
 
 def test_shares_by_rank_leave_out_equal_accuracies_and_say_so(sweep):

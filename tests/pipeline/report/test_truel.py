@@ -192,8 +192,8 @@ def test_each_firing_rule_gets_its_own_verdicts(run_of):
 
 
 @pytest.mark.parametrize("cycle", ["WMS", "WSM"])
-def test_the_exact_solver_fires_on_one_side_of_the_surface_and_not_on_the_other(run_of, cycle):
-    mesh = surface.sheet(Source(run_of("one point")).rows(surface.SQL).where(cycle=cycle))
+def test_the_exact_solver_fires_on_one_side_of_the_surface_and_not_on_the_other(cycle):
+    mesh = surface.sheet(cycle)
     for middle, strong, weak in mesh[:, 8::8, 1:-1:2].reshape(3, -1).T:
         for shift, fires in ((-0.003, True), (0.003, False)):
             ranks = {"W": weak, "M": middle + shift, "S": strong}

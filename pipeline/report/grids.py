@@ -63,6 +63,7 @@ def paint(
 
 
 def percentage(probability: float) -> str:
+    """Format a share in whole per cent. Only 0 is blank, and only 1 reads as 100."""
     if probability < 1e-9:
         return ""
     whole = round(100 * probability)
@@ -81,10 +82,7 @@ def corner_legend(words: str) -> Artist:
 
 
 def uniqueness_notes(rows: Rows) -> list[str]:
-    """Return a caption's notes on whether the optimal bidding strategies shown are unique.
-
-    The column `not_unique` is null for a game that was solved without checking that.
-    """
+    """Return a caption's notes on whether the optimal bidding strategies shown are unique."""
     flags = rows["not_unique"].astype(float)
     if np.isnan(flags).any():
         return [ONE_OF_MANY if np.isnan(flags).all() else PARTLY_ONE_OF_MANY]
