@@ -28,7 +28,7 @@ def _family_with(letter: str) -> str | None:
     plain = [f for f in font_manager.fontManager.ttflist if (f.style, f.weight) == ("normal", 400)]
     names = {font.name for font in plain if not font.name.startswith("Last Resort")}
     for name in sorted(names, key=lambda name: ("Sans" not in name, "Mono" in name, name)):
-        if letter in _characters(font_manager.findfont(font_manager.FontProperties([name]))):
+        if letter in _characters(font_manager.findfont(font_manager.FontProperties(family=[name]))):
             return name
     return None
 

@@ -120,4 +120,5 @@ def test_a_character_that_the_font_lacks_comes_from_another(source, tmp_path, le
     words = {"x": f"'{letters}' || rate", "title": letters * 20}
     with warnings.catch_warnings(action="error", category=UserWarning):  # Of a missing glyph.
         figure = source.results.plot(y="size", aggregate="mean", to=tmp_path / "a.png", **words)
+    figure.draw_without_rendering()
     assert figure.texts[0].get_window_extent().x1 < figure.bbox.x1

@@ -87,7 +87,7 @@ def test_the_report_ranks_the_strategies_and_says_what_it_leaves_out(tmp_path):
     }
     assert names[0] == "prize+1"
     assert (cells["prize", "random"], cells["prize+1", "prize"]) == ("4.0", "5.0")
-    with pytest.raises(InputError, match="no game with cards = 9"):
+    with pytest.raises(InputError, match="no bidding game with cards = 9"):
         gamesweep.report.cross_table(results, cards=9)
 
 
