@@ -40,6 +40,7 @@ SELECT players, {"has_equals" if shown.omits_equals else "false"} AS left_out,
   count(*) FILTER (rank = 1) AS solved,
   {counting.share_sql("fire = 0", "rank = 1", "weight")} AS weakest_holds_share,
   {verdicts},
+  count(*) FILTER (rank = 1 AND air_best = 'depends') AS weakest_depends,
   count(*) FILTER (rank = 1 AND fire = 0) AS weakest_holds,
   count(*) FILTER (rank = players AND fire = 0) AS strongest_holds
 FROM seats GROUP BY ALL ORDER BY ALL"""
@@ -61,7 +62,10 @@ def _holding(source: Source) -> Iterator[str]:
     if fights.has_verdicts(source):
         said = [f"{words} {by_players(f'{name}_share')}." for name, words in _VERDICTS.items()]
         which = "solved points whose accuracies all differ" if len(equals) else "solved points"
-        yield f"{' '.join(said)} That is of the {which}, under {fights.rule_words(shown.rules)}."
+        said.append(f"That is of the {which}, under {fights.rule_words(shown.rules)}.")
+        if depends := equals["weakest_depends"].sum():
+            said.append(f"It also depends at {count(int(depends), 'point')} with equal accuracies.")
+        yield " ".join(said)
     else:
         yield fights.NO_VERDICTS
     solved = count(int(rows["solved"].sum()), "solved point")

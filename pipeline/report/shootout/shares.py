@@ -17,7 +17,7 @@ from gamesweep.pipeline.report.palette import DISTINCT, SHARE, Scale
 from gamesweep.pipeline.report.shootout import fights
 from gamesweep.pipeline.report.shootout.fights import Fights
 from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, spread
-from gamesweep.pipeline.report.words import percent, shortened
+from gamesweep.pipeline.report.words import shortened
 
 _MOST_TICKS = 10
 _MARKS = "os^Dv<>PX*"
@@ -85,9 +85,7 @@ FROM seats WHERE rank = 1 GROUP BY ALL ORDER BY ALL"""
     if fights.has_verdicts(source):
         headings["always"] = "The air is best for it in every equilibrium"
         headings["depends"] = "That depends on the equilibrium"
-        notes.append(
-            f"The verdict is open at up to {percent(np.nanmax(rows['open']))} of the points."
-        )
+        headings["open"] = "That is open: not decided"
     return Chart(
         "How bullets and shared survival move the air",
         f"The weakest's opening; {shown.words(source)}",
@@ -111,7 +109,7 @@ FROM seats WHERE rank = 1 GROUP BY ALL ORDER BY ALL"""
             for (worth, ink), mark in zip(colour_of_worth.items(), _MARKS, strict=False)
         ],
         notes=[*shown.notes()[:-1], *notes],
-        aspect=0.6,
+        aspect=0.45,
     )
 
 

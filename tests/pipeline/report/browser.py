@@ -115,6 +115,8 @@ class Explorer:
     def rows(self):
         heads = self.box.locator(".rows th").all_text_contents()
         rows = cells(self.page, f"#{self.name} .{self.side} table.rows")
+        is_turned = self.box.locator(".rows tr:has(th):has(td)").count()
+        rows = zip(*rows, strict=True) if is_turned else rows
         return [dict(zip(heads, row, strict=True)) for row in rows]
 
 

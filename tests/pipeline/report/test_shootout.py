@@ -89,7 +89,7 @@ def test_the_bullets_figure_shows_holds_beside_gains(sweep):
 def test_no_series_of_the_bullets_figure_hides_another_and_the_verdicts_are_counted(sweep):
     rules = {"bullets": [1, 2], "worth": ["lone", "share", "survive"]}
     results = sweep({"shootout": {"x1": [0.1, 0.3], "x2": [0.4, 0.8], "x3": 1, **rules}})
-    *_, depends = panels = draw(shares.air_by_bullets(Source(results))).axes
+    *_, depends, _ = panels = draw(shares.air_by_bullets(Source(results))).axes
     for axes in panels:
         marks = [tuple(xy) for line in axes.lines for xy in line.get_xydata()]
         assert len(set(marks)) == len(marks) == 6

@@ -172,7 +172,7 @@ def test_on_a_phone_the_seats_table_says_that_it_scrolls_to_the_payoff(visit, at
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         assert side.map.bounding_box()["width"] > 260
         expect(side.box.locator(".wider")).to_be_visible()
-        payoff = side.box.locator(".rows th", has_text="Payoff")
+        payoff = side.box.locator(".rows tr", has_text="Payoff").locator("td").last
         payoff.scroll_into_view_if_needed()
         expect(payoff).to_be_in_viewport(ratio=0.9)
 

@@ -36,8 +36,12 @@ export function showRow(box, space, side, row) {
     element("tr", [element("th", column.label, { scope: "row" }), element("td", words(column, row))], { className: column === side.result ? "chosen" : "" })));
 
   const columns = [...space.dimensions.filter(({ role }) => role === "key"), ...space.results.filter(({ ofPoint }) => !ofPoint)];
-  const line = (at) => element("tr", columns.map((column) => element("td", words(column, at))), { className: at === row ? "chosen" : "" });
-  const table = [element("tr", columns.map(({ label }) => element("th", label))), ...rows.map(line)];
+  const cell = (column, at) => (at === null ? element("th", column.label) : element("td", words(column, at), { className: at === row ? "chosen" : "" }));
+  // A few rows with many results fit better side by side.
+  const lines = rows.length <= 5 && columns.length > 5
+    ? columns.map((column) => [null, ...rows].map((at) => cell(column, at)))
+    : [null, ...rows].map((at) => columns.map((column) => cell(column, at)));
+  const table = lines.map((cells) => element("tr", cells));
   box.querySelector("table.rows").replaceChildren(...(isTable ? table : []), ...(isCut ? [element("caption", `${MOST_ROWS} of the point's rows`)] : []));
   if (isTable) keepInView(box.querySelector(".scroll"), box.querySelector(".rows .chosen"));
 
