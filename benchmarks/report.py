@@ -17,7 +17,7 @@ def measure(quick: bool) -> Iterator[Row]:
         run_gamesweep("run", config, "--out", out)
         usage = run_gamesweep("report", out)
         page = Path(usage.stdout.strip()).read_bytes()
-    if b"values of the strongest" not in page:
+    if b"Thinned to" not in page:
         raise AssertionError("the page does not say that it thins the data")
     memory, size = usage.peak_memory / _GB, len(page) / _MB
     in_time = None if quick else usage.seconds < 60
