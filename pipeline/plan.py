@@ -231,6 +231,9 @@ class Partition:
         """Whether its kernels may do without compiling, so that it needs no `warm_up`."""
         return False
 
+    def require_columns(self, table: str, dropped: Sequence[str]) -> None:
+        """Raise `InputError` if the partition needs columns that an older folder's table lacks."""
+
     def warm_up(self) -> None:
         """Load or compile the kernels that its tasks need.
 

@@ -1,6 +1,6 @@
 """Adaptive grid refinement for the games that are swept over accuracies: truel and shootout."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +16,7 @@ from gamesweep.pipeline.points.refinement.classes import Classifier
 from gamesweep.pipeline.points.refinement.lattice import NUMBER, LatticePoints
 from gamesweep.pipeline.points.refinement.partition import DEPTH, WEIGHT, RefinedPartition
 from gamesweep.pipeline.points.refinement.settings import RefineSettings
+from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import named
 
 RowPerPoint = Callable[[Mapping[str, pa.Table], Keys], pa.Table]
@@ -39,6 +40,24 @@ class RefinedGame(RefinedPartition):
 
     def estimate_for(self, points: int) -> Estimate:
         return replace(self.base, points=unit_cube(points, self.base.points.dimensions)).estimate()
+
+    def require_columns(self, table: str, dropped: Sequence[str]) -> None:
+        try:
+            self.try_expression({table: dropped})
+        except InputError:
+            raise InputError(
+                f"refine.by needs {', '.join(dropped)}, which this folder's table {table} is too "
+                "old to have. Choose a new --out."
+            ) from None
+
+    def try_expression(self, without: Mapping[str, Sequence[str]]) -> None:
+        """Raise `InputError` unless the expression fits the tables without these columns."""
+        nothing = {
+            name: table.columns.append(NUMBER).empty_table().drop_columns(without.get(name, []))
+            for table in self.base.tables
+            for name in [table.name]
+        }
+        Classifier(self.refinement.by).classify(self.view(nothing), 0, 0)
 
     def check(self, part: int, rows: Mapping[str, pa.Table]) -> Iterator[Check]:
         """Verify a refined grid by replaying the refinement on its stored results.
@@ -91,6 +110,5 @@ def refined_game(
     if settings is None:
         return base
     refined = RefinedGame(base, settings.on(game, base.points), row_per_point)
-    nothing = {table.name: table.columns.append(NUMBER).empty_table() for table in base.tables}
-    named(game, Classifier(settings.by).classify, refined.view(nothing), 0, 0)
+    named(game, refined.try_expression, {})
     return refined

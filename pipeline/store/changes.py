@@ -326,6 +326,7 @@ def _check_fit(partition: Partition, shapes: Mapping[str, Table], games: Games) 
         if held := shapes.get(table.name):
             standard = games.tables.get(table.name, table)
             if dropped := check_fit(partition, table, held, standard):
+                partition.require_columns(table.name, dropped)
                 yield (
                     f"The folder's table {table.name} was written before the columns "
                     f"{', '.join(dropped)} existed, so they are left out. To get them, choose a "

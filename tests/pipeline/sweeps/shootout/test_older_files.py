@@ -1,5 +1,13 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+import gamesweep
 from gamesweep.pipeline.sweeps import shootout
 from gamesweep.solvers.shootout import counts
+
+RELEASED = Path(__file__).parents[3] / "released" / "format-3" / "finished"
 
 
 def test_an_older_file_s_row_that_rounding_chose_fails_with_the_reason(monkeypatch):
@@ -23,3 +31,14 @@ def test_a_file_without_verdicts_passes_with_the_several_of_its_release():
     assert any(check.failure for check in partition.check(0, rows))
     rows["shootout_seats"] = rows["shootout_seats"].drop_columns("air_best")
     assert not any(check.failure for check in partition.check(0, rows))
+
+
+def test_a_verdict_refines_a_new_folder_and_is_refused_in_one_that_cannot_store_it(tmp_path, cli):
+    section = {"x1": 0.3, "x2": [0.4, 0.6], "x3": 0.99, "bullets": 1, "worth": "share"}
+    config = {"shootout": section | {"refine": {"by": "air_best1", "depth": 6}}}
+    with pytest.raises(gamesweep.InputError, match=r"needs air_best.*Choose a new"):
+        gamesweep.run(config, shutil.copytree(RELEASED, tmp_path / "old"))
+    results = gamesweep.run(config, tmp_path / "new", workers=1, progress=False)
+    last = results.sql("select max(x2) x2 from shootout where air_best1 = 'depends'")["x2"]
+    assert last.to_pylist() == [pytest.approx(149 / 299, abs=0.2 / 64)]
+    assert cli("verify", tmp_path / "new").code == 0
