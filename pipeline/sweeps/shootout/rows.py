@@ -25,7 +25,7 @@ def rows_of(block: Block, rules: Rules) -> dict[str, pa.Table]:
         words(list(Status), status),
         _floats(answers.regret),
         _floats(answers.turns),
-        truths(several > 0, bits(several >= 0)),
+        truths(several > 0, _valid(several >= 0)),
         truths(settled, bits((solved | ~settled) & rules.has_kernel)),
     ]
     by_seat = [
@@ -37,7 +37,7 @@ def rows_of(block: Block, rules: Rules) -> dict[str, pa.Table]:
         *map(
             _floats, (answers.fire, answers.air_gain, answers.win, answers.survival, answers.payoff)
         ),
-        words(list(AirBest), np.maximum(verdicts, 0), bits(verdicts >= 0)),
+        words(list(AirBest), np.maximum(verdicts, 0), _valid(verdicts >= 0)),
     ]
     point_of_row = np.repeat(np.arange(len(block)), seats) if block.labels else None
     return {
@@ -53,4 +53,8 @@ def _floats(values: np.ndarray) -> pa.Array:
 
 
 def _where(values: np.ndarray, valid: np.ndarray) -> pa.Array:
-    return numbers(values, None if valid.all() else bits(valid))
+    return numbers(values, _valid(valid))
+
+
+def _valid(valid: np.ndarray) -> pa.Buffer | None:
+    return None if valid.all() else bits(valid)

@@ -160,6 +160,8 @@ def _find_dominant_play(fight: Fight, floats: Numbers, batch: LaneArrays, alive:
     while anywhere((undecided > 0) & (undecided <= before)):
         before, undecided = undecided - 1, zero
         for place in range(fight.size):
+            if not anywhere(sure[place] == 0):
+                continue
             own, other = after_hit[place][place], place
             least, most, best_case = zero, zero, floats.worth[fight.size] - own
             for _ in range(fight.size - 1):
