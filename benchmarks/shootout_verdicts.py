@@ -19,6 +19,7 @@ from gamesweep.solvers.shootout.inputs import read_rules
 from gamesweep.solvers.shootout.rules import Rules
 from gamesweep.solvers.shootout.verdicts import judge
 
+_REPEATS = 3
 _POINTS_BY_SEATS = {3: 2**18, 4: 2**17, 5: 2**16, 6: 2**15, 8: 2**11}
 _BULLETS = [
     *((3, bullets, "lone", 0.05) for bullets in (1, 2, 3, 4, 6, 10)),
@@ -51,13 +52,12 @@ def _rows(
     quick: bool,
 ) -> Iterator[Row]:
     rules, block = read_rules(seats, **given), block_of(unit_cube(points, seats), 0, points)
-    _sweep(block.take(np.arange(points // 4)), rules)
-    seconds, of_all, of_weakest = _sweep(block, rules)
+    seconds, of_all, of_weakest = min(_sweep(block, rules) for _ in range(_REPEATS))
     with (
         mock.patch.object(counts, "trials", return_value=0),
         mock.patch.object(judge, "evidence", lambda some, _: Evidence.empty(len(some), seats)),
     ):
-        times = seconds / _sweep(block, rules)[0]
+        times = seconds / min(_sweep(block, rules) for _ in range(_REPEATS))[0]
     work = f"`{' '.join(flags(given))}`" if given else "the default rules"
     work += f", {points:,} Sobol points of {seats} seats"
     yield Row(

@@ -59,6 +59,19 @@ def solve_points(
     the search and calls this again to resume. That way the search is compiled only when a fight
     needs it. `record_bytes` views the records in `work`, so that `jit` can undo an interpreted run.
     """
+    return _solve_points(work, plays, points, with_residues, out, gains, trials)
+
+
+@subroutine
+def _solve_points(
+    work: Work,
+    plays: Plays,
+    points: PointArrays,
+    with_residues: bool,
+    out: Answers,
+    gains: np.ndarray,
+    trials: np.ndarray,
+) -> bool:
     fight = work.fight
     everyone = (1 << fight.seats) - 1
     start = position_of(fight, everyone, 0)
@@ -177,7 +190,7 @@ def _solve_set(work: Work, plays: Plays, alive: int) -> None:
         fight.flags |= UNSOLVED
         return
     _evaluate(fight, work.floats, work.payoffs, alive, work.floats)
-    if fight.with_residues:
+    if fight.with_residues and fight.size < fight.seats:  # The first set is compared with none.
         _evaluate(fight, work.residues, work.payoff_residues, alive, work.floats)
     for place in range(fight.size):
         plays.fire[alive, fight.members[place]] = work.floats.fire[place]
