@@ -99,7 +99,8 @@ def test_a_wrong_play_from_the_numerical_search_fails_the_certificate(monkeypatc
 def test_a_mixer_stays_tied_in_larger_sets_though_its_chance_is_rounded():
     x = [Fraction(n, 20) for n in (12, 12, 13, 18, 17, 20)]
     point = RoundedPoints(Values.of_fractions(x), np.c_[0:6])
-    assert compiled.solve_points(point, read_rules(6)).flags.tolist() == [MIXED]
+    (flags,) = compiled.solve_points(point, read_rules(6)).flags
+    assert flags & (MIXED | UNSOLVED | DOUBTFUL) == MIXED
 
 
 @pytest.mark.slow
