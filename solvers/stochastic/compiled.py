@@ -12,6 +12,9 @@ _MOST_STATES_WITHOUT_DISCOUNT = 1024
 """Without a discount the kernel takes larger loops, since it keeps the digits of tiny chances."""
 _MOST_SIMULTANEOUS_CHOICES = 100
 _MOST_UNKNOWNS = 200
+_USUAL_PACE = 0.6, 1e-3, 30.0
+_PACES = {arrays.LOGIT: (0.15, 1e-3, 1e6), arrays.HASTY: (1.0, 0.05, 10.0)}
+"""By method: the last three fields of `Path`."""
 
 
 def new_signals() -> np.ndarray:
@@ -68,7 +71,7 @@ class Room:
             reached=np.empty(states),
             has_one=np.empty(len(sizes), bool),
         )
-        mixing = _room_for_mixing(graph, loop, min(int(choices.max()), _MOST_UNKNOWNS))
+        mixing = _room_for_mixing(graph, method, loop, min(int(choices.max()), _MOST_UNKNOWNS))
         game = arrays.Game(*structure, graph.target, *self.numbers)
         self._arrays = self._flat, self.plan, game, chain, replies, *mixing, self.tables
 
@@ -97,8 +100,9 @@ class Room:
 
 
 def _room_for_mixing(
-    graph: Graph, loop: int, unknowns: int
+    graph: Graph, method: int, loop: int, unknowns: int
 ) -> tuple[arrays.Equations, arrays.Path]:
+    longest_step, tolerance, first_precision = _PACES.get(method, _USUAL_PACE)
     rows, actions = 2 * unknowns + 1, graph.action_count
     equations = arrays.Equations(
         unknowns=np.empty((unknowns, 4), np.int64),
@@ -116,6 +120,9 @@ def _room_for_mixing(
         by_action=np.empty((3, actions)),
         by_unknown=np.empty((3, unknowns + 1)),
         scale=np.empty(graph.players),
+        longest_step=longest_step,
+        tolerance=tolerance,
+        first_precision=first_precision,
     )
     return equations, path
 

@@ -33,8 +33,9 @@ PURE, MIXED, UNSOLVED = range(3)
 UNKNOWN, UNIQUE, SEVERAL = range(3)
 """Whether the game has equilibria with other payoffs."""
 
-EVALUATE, SEARCH, LOGIT = range(3)
-"""The methods: take the strategy as given, look for pure equilibria first, or follow the path."""
+EVALUATE, SEARCH, LOGIT, HASTY = range(4)
+"""The methods: take the strategy as given, look for pure equilibria first, follow the logit path to
+its end, or search with long steps for any equilibrium."""
 
 POINT, COMPONENT, FOUND, UNTESTED, DEVIATED, STOP = range(6)
 """The items of `Replies.signals`.
@@ -157,6 +158,11 @@ class Path(NamedTuple):
     """
     scale: np.ndarray
     """For each player, the largest magnitude of a payoff in the states being solved."""
+    longest_step: float
+    tolerance: float
+    """A step ends once a correction is below this share of its length."""
+    first_precision: float
+    """From this precision on, the point is polished now and then, to see if the end is near."""
 
 
 class Tables(NamedTuple):

@@ -29,6 +29,14 @@ def action_range(first_action: np.ndarray, first: int, last: int) -> range:
     return range(first_action[first, 0], first_action[last - 1, first_action.shape[1] - 1])
 
 
+@helper
+def has_one_discount(discounts: np.ndarray) -> bool:
+    is_shared = True
+    for player in range(1, len(discounts)):
+        is_shared &= discounts[player] == discounts[0]
+    return is_shared
+
+
 @subroutine
 def collect_exits(
     game: Game,
@@ -44,7 +52,9 @@ def collect_exits(
     `table` has the values of the states outside, and `exits` gets the results. A joint action is
     skipped if over `most_deviators` players take an action that `strategy` never plays.
     """
-    players, discount = game.chosen.shape[1], game.discount
+    players, discount = game.chosen.shape[1], game.discount[0]
+    is_shared = has_one_discount(game.discount)
+    discount = discount if is_shared else 1.0
     for joint in range(game.first_joint[first], game.first_joint[last]):
         deviators = 0
         for player in range(players if most_deviators < players else 0):
@@ -53,15 +63,15 @@ def collect_exits(
             continue
         collected = exits[joint, : 2 * players]
         clear(collected)
-        leaving = 1 - discount[0]
+        leaving = 1 - discount
         for outcome in range(game.first_outcome[joint], game.first_outcome[joint + 1]):
             target = game.target[outcome]
             if target < first:
-                leaving += discount[0] * game.chance[outcome]
-                for player in range(players):
-                    chance = discount[player] * game.chance[outcome]
-                    collected[player] += chance * table[target, player]
-                    collected[players + player] += chance * table[target, players + player]
+                chance = discount * game.chance[outcome]
+                leaving += chance
+                add_multiple(collected, chance, table[target])
+        for column in range(0 if is_shared else 2 * players):
+            collected[column] *= game.discount[column % players]
         exits[joint, 2 * players] = leaving
         if len(game.reward):
             for player in range(players):

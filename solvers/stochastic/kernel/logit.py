@@ -44,10 +44,7 @@ _ATTEMPTS = 8
 _STEPS = 600
 _MOST_WORK = 5e9
 """The search gives up after so many multiplications, roughly, which take a few seconds."""
-_FIRST_STEP, _LONGEST_STEP, _SHORTEST_STEP = 0.4, 0.6, 1e-6
-_FIRST_PRECISION, _LAST_PRECISION = 30.0, 1e13
-_FAITHFUL_STEP, _FAITHFUL_PRECISION = 0.15, 1e6
-"""To end where the path ends, and not at any equilibrium, steps are shorter and go further."""
+_FIRST_STEP, _SHORTEST_STEP, _LAST_PRECISION = 0.4, 1e-6, 1e13
 _LOWEST_LOGIT = -100.0
 
 
@@ -72,14 +69,13 @@ def mix(
     actions. If `faithful`, there is one attempt, with all actions and one unit for all payoffs.
     """
     _measure_scale(game, chain, path, first, last, faithful)
-    work, longest = 0.0, _FAITHFUL_STEP if faithful else _LONGEST_STEP
+    work, longest = 0.0, path.longest_step
     for attempt in range(1 if faithful else _ATTEMPTS):
         _begin(path, action_range(game.first_action, first, last), guess, attempt)
         if not faithful and (attempt < 2 or attempt % 2):
             for state in range(first, last):
                 drop_dominated(game, chain.exits, first, state, path.classes, False)
-        precision, rising, length = 0.0, 1.0, 0.0
-        next_try = _FAITHFUL_PRECISION if faithful else _FIRST_PRECISION
+        precision, rising, length, next_try = 0.0, 1.0, 0.0, path.first_precision
         for _ in range(_STEPS):
             _respond(game.first_action, path, first, last, strategy)
             count = number_unknowns(
@@ -249,7 +245,7 @@ def _advance(
         for k in range(count + 1):
             following[k] += solved[0, k]
         _place(equations, path, count, following, _LOGIT)
-        if correction <= 1e-3 * length + 1e-7:
+        if correction <= path.tolerance * length + 1e-7:
             for k in range(count + 1):
                 solved[0, k] = solved[1, k] - tangent[k]
             turned = _length(solved[0], position, count)

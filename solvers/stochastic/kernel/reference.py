@@ -6,7 +6,6 @@ here. That doubles the time to compile, and slows the solving of small games.
 
 from typing import Any, TypeVar
 
-from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils, imputils
 from numba.core.typing.templates import AttributeTemplate
@@ -49,22 +48,9 @@ class _Fields(AttributeTemplate):
 @extending.lower_getattr_generic(_Reference)
 def _read_field(context: Any, builder: Any, kind: _Reference, address: Any, name: str) -> Any:
     place = kind.arrays.fields.index(name)
-    field = _read_constant(builder, cgutils.gep_inbounds(builder, address, 0, place))
+    field = builder.load(cgutils.gep_inbounds(builder, address, 0, place))
+    field.set_metadata("invariant.load", builder.module.add_metadata([]))  # Loops may keep it.
     return imputils.impl_ret_borrowed(context, builder, kind.arrays[place], field)
-
-
-def _read_constant(builder: Any, address: Any) -> Any:
-    """Load a value item by item, and tell LLVM that it never changes, so that loops keep it."""
-    kind = address.type.pointee
-    if not isinstance(kind, ir.Aggregate):
-        value = builder.load(address)
-        value.set_metadata("invariant.load", builder.module.add_metadata([]))
-        return value
-    value = kind(ir.Undefined)
-    for place in range(len(kind.elements)):
-        item = _read_constant(builder, cgutils.gep_inbounds(builder, address, 0, place))
-        value = builder.insert_value(value, item, place)
-    return value
 
 
 @extending.type_callable(by_reference)

@@ -33,7 +33,13 @@ from gamesweep.solvers.stochastic.kernel.arrays import (
     Tables,
     Wanted,
 )
-from gamesweep.solvers.stochastic.kernel.chain import action_range, collect_exits, copy, evaluate
+from gamesweep.solvers.stochastic.kernel.chain import (
+    action_range,
+    collect_exits,
+    copy,
+    evaluate,
+    has_one_discount,
+)
 from gamesweep.solvers.stochastic.kernel.logit import mix
 from gamesweep.solvers.stochastic.kernel.newton import polish
 from gamesweep.solvers.stochastic.kernel.others import find_other, is_unique
@@ -166,7 +172,7 @@ def _replace_one(
 
     Each component has two turns, from the start on. It is tried at the first if play reaches it.
     """
-    components, players = len(plan.first_state) - 1, game.chosen.shape[1]
+    components, one = len(plan.first_state) - 1, np.int64(1)
     for turn in range(begin, 2 * components):
         component = components - 1 - turn % components
         first, last = plan.first_state[component], plan.first_state[component + 1]
@@ -176,7 +182,8 @@ def _replace_one(
         for state in range(first, last):
             is_reached |= tables.reached[state] > 0
         if is_reached == (turn < components) and not replies.signals[STOP]:
-            collect_exits(game, chain.exits, first, last, tables.values, tables.strategy, players)
+            # The certificate and `follow` have overwritten the exits with up to one deviator.
+            collect_exits(game, chain.exits, first, last, tables.values, tables.strategy, one)
             if find_other(game, chain, replies, first, last, tables):
                 copy(tables.trial, tables.strategy, action_range(game.first_action, first, last))
                 return turn
@@ -185,10 +192,8 @@ def _replace_one(
 
 @helper
 def _fits(plan: Plan, discount: np.ndarray, component: int) -> bool:
-    fits = discount[0] >= plan.least_discount[component]
-    for player in range(len(discount) if plan.in_loop[plan.first_state[component]] else 0):
-        fits &= discount[player] == discount[0]
-    return fits
+    is_alike = has_one_discount(discount) or not plan.in_loop[plan.first_state[component]]
+    return is_alike and discount[0] >= plan.least_discount[component]
 
 
 @helper

@@ -7,7 +7,7 @@ of the Jacobian is inverted, which leaves a system in the values alone, as spars
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -83,19 +83,28 @@ class Newton:
         That change counts from the mean in the slot, and the `weights` in each slot sum to 1.
         """
         loop, players, sharpness = self.loop, self.loop.players, precision / self.units
-        inverse = self._invert_blocks(strategy, gains, sharpness, weights)
+        # Only joint actions whose actions all have a weight matter, and a polish has few of those.
+        live: Any = (
+            slice(None) if weights.all() else np.flatnonzero(weights[loop.chosen].all(axis=1))
+        )
+        spread = loop.spread if weights.all() else loop.spread[live]
+        chosen, home, whole = loop.chosen[live], loop.home[live], self._whole[live]
+        by_joint, chances = gains.by_joint[live], gains.others[live]
+        inverse = self._invert_blocks(live, strategy[chosen], by_joint, sharpness, weights)
         # By action and player: how the player's expected gain in the state moves with the logit.
-        effects = gains.by_joint[:, :, None] * gains.others[:, None, :]
-        effects = np.bincount(self._effect.ravel(), effects.ravel()).reshape(-1, players)
+        effects = (by_joint[:, :, None] * chances[:, None, :]).ravel()
+        effects = np.bincount(self._effect[live].ravel(), effects, len(weights) * players)
+        effects = effects.reshape(-1, players)
         effects = (effects - loop.in_slot(np.add, weights[:, None] * effects)) * weights[:, None]
         effects = inverse.T @ effects
         # The same for a change of the action's gain, which also counts as the action is played.
         shares = effects * sharpness[:, None]
         shares[np.arange(len(strategy)), loop.owner] += strategy
-        by_joint = shares[loop.chosen].transpose(0, 2, 1) * gains.others[:, None, :]
-        moves = loop.gather @ by_joint.reshape(len(by_joint), -1)
+        shares = shares[chosen].transpose(0, 2, 1) * chances[:, None, :]
+        moves = spread.T @ shares.reshape(len(shares), -1)
         moves = moves.reshape(-1, players, players) * -loop.discount
-        moves[self._returns] += loop.by_state(by_joint * self._whole[:, None, :])
+        starts = np.searchsorted(home, np.arange(loop.states))
+        moves[self._returns] += np.add.reduceat(shares * whole[:, None, :], starts)
         entries = Entries(self._value_row, self._value_column, moves.ravel())
         # The diagonal lets the values of a loop that play never leaves stay as they are.
         solve = factor(entries, np.full(loop.counts.size, 1e-14))
@@ -103,22 +112,27 @@ class Newton:
         def step(errors: np.ndarray, expected: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             sides = np.add.reduceat(effects * errors[:, None], loop.first_action[:, 0]).ravel()
             values = solve((expected + sides)[:, None], False).reshape(-1, players)
-            moved = loop.by_action(gains.others * loop.gains(values, 0))
+            moved = loop.discount * (spread @ values.take(loop.target, 0)) - whole * values[home]
+            moved = np.bincount(chosen.ravel(), (chances * moved).ravel(), len(errors))
             return inverse @ (errors + sharpness * moved), values
 
         return step
 
     def _invert_blocks(
-        self, strategy: np.ndarray, gains: Gains, sharpness: np.ndarray, weights: np.ndarray
+        self,
+        live: Any,
+        played: np.ndarray,
+        gains: np.ndarray,
+        sharpness: np.ndarray,
+        weights: np.ndarray,
     ) -> sparse.csr_array:
-        loop, played = self.loop, strategy[self.loop.chosen]
-        cross = np.empty(self._cross.shape)
-        for player in range(loop.players):
+        cross = np.empty((*played.shape, played.shape[1]))
+        for player in range(played.shape[1]):
             rest = played.copy()
             rest[:, player] = 1
-            cross[:, player] = others(rest) * gains.by_joint[:, player, None]
+            cross[:, player] = others(rest) * gains[:, player, None]
             cross[:, player, player] = 0
-        entries = np.bincount(self._cross.ravel(), cross.ravel(), len(self._row))
+        entries = np.bincount(self._cross[live].ravel(), cross.ravel(), len(self._row))
         own = weights[self._column]
         entries -= np.bincount(self._row_and_owner, entries * own)[self._row_and_owner]
         entries *= own * -sharpness[self._row]

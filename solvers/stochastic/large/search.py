@@ -16,10 +16,10 @@ Candidate = tuple[np.ndarray | None, bool]
 """A strategy that may be an equilibrium, and whether it mixes only among tied actions."""
 
 _FEW_ACTIONS = 100
-_FIRST_DAMPING, _LATER_DAMPINGS = 0.3, (0.5, 0.7, 0.3, 0.85)
+_FIRST_DAMPING, _LATER_DAMPINGS = 0.15, (0.5, 0.7, 0.3, 0.85)
 _PATIENCE = 5
 """Without damping, the stage iteration is given up after so many rounds that come no closer."""
-_FEW_CHANGES = 8
+_FEW_CHANGES, _BRIEF_ROUNDS = 8, 8
 _STEPS_IN_A_TURN = 60
 _PATHS, _PATHS_WITHOUT_DISCOUNT = 12, 2
 _STEPS, _STEPS_PER_ACTION = 200, 30
@@ -54,10 +54,15 @@ class Search:
             # The last attempt drops the tie rule, by which an indifferent player unsettles others.
             for sign, by_tie_rule in [(-1, True), (1, True), (-1, False)] * (guess is None):
                 yield settle(loop, loop.first_best(sign * loop.preference), by_tie_rule), True
-        if self.rivals and not briefly:
+        if briefly:
+            rounds = itertools.islice(self._stages.iterate(guess, 0), _BRIEF_ROUNDS)
+            if (settled := next((own for own, changes in rounds if not changes), None)) is not None:
+                yield self._newton.polish(settled), False
+            return
+        if self.rivals:
             yield from ((strategy, False) for strategy in opposed.iterate(loop, *self.rivals))
         last = yield from self._by_stages(guess, _FIRST_DAMPING)
-        if briefly or (is_searched and loop.discount.max() == 1):  # There may well be none.
+        if is_searched and loop.discount.max() == 1:  # There may well be none.
             return
         # The stage iteration is quick but may circle, and a path is sure but may turn very often.
         steps = self._paths()
@@ -94,7 +99,7 @@ class Search:
         for strategy, changes in self._stages.iterate(guess, damping):
             fewest, waited = min(fewest, changes), (waited + 1) * (changes >= fewest)
             mean, support = mean + (1 - damping) / 3 * (strategy - mean), (strategy > 0).tobytes()
-            if changes <= min(_FEW_CHANGES, len(strategy) / 50) and support not in polished:
+            if changes <= min(_FEW_CHANGES, len(strategy) / 100) and support not in polished:
                 polished.add(support)
                 yield self._newton.polish(strategy), False
             if waited * (1 - damping) >= _PATIENCE:

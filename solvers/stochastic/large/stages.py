@@ -11,7 +11,7 @@ import numpy as np
 
 from gamesweep.solvers.stochastic.compiled import Room
 from gamesweep.solvers.stochastic.graph import Graph
-from gamesweep.solvers.stochastic.kernel.arrays import AS_ENDLESS, SEARCH
+from gamesweep.solvers.stochastic.kernel.arrays import AS_ENDLESS, HASTY
 from gamesweep.solvers.stochastic.large.loop import Loop
 
 
@@ -29,7 +29,7 @@ class Stages:
             in_loop=np.zeros(loop.states, bool),
             has_rewards=True,
         )
-        self._loop, self._room = loop, Room(graph, SEARCH, signals, follows=False, compares=False)
+        self._loop, self._room = loop, Room(graph, HASTY, signals, follows=False, compares=False)
         self._point = np.zeros((1, graph.number_count))
         self._numbers = graph.split(self._point[0])
         self._numbers.preference[:] = loop.preference
@@ -58,20 +58,19 @@ class Stages:
 def deviation(loop: Loop, strategy: np.ndarray, values: np.ndarray, state: int) -> np.ndarray:
     """Return a strategy that may lead to a second equilibrium.
 
-    Each state takes another pure equilibrium of its one-shot game, if it has one. Otherwise `state`
-    takes the other joint action with the highest sum of gains, as a trigger strategy would.
+    It differs in the state nearest the start whose one-shot game has another pure equilibrium. If
+    none has, `state` takes the joint action with the highest sum, as a trigger strategy would.
     """
     gains, played = loop.gains(values, loop.exits), strategy[loop.chosen].prod(axis=1)
-    is_stable, stride = played < 1, np.ones(len(played), np.int64)
+    is_stable, stride = played == 0, np.ones(len(played), np.int64)
     for player in reversed(range(loop.players)):
         place = loop.chosen[:, player] - loop.first_action[loop.home, player]
         line, best = np.arange(len(played)) - place * stride, np.full(len(played), -np.inf)
         np.maximum.at(best, line, gains[:, player])
         is_stable &= gains[:, player] >= best[line]
         stride *= loop.counts[loop.home, player]
-    joints = np.flatnonzero(is_stable | (loop.home == state) & (played < 1))
-    joints = joints[np.lexsort((-gains[joints].sum(axis=1), ~is_stable[joints]))]
-    states, first = np.unique(loop.home[joints], return_index=True)
-    strategy = np.where(np.isin(loop.state, states), 0, strategy)
-    strategy[loop.chosen[joints[first]]] = 1
+    sums = np.where((loop.home == state) & (played < 1), gains.sum(axis=1), -np.inf)
+    joint = np.flatnonzero(is_stable)[-1] if is_stable.any() else sums.argmax()
+    strategy = np.where(loop.state == loop.home[joint], 0, strategy)
+    strategy[loop.chosen[joint]] = 1
     return strategy
