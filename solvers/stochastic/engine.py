@@ -30,6 +30,7 @@ from gamesweep.solvers.stochastic.kernel.arrays import (
     SEARCH,
     SEVERAL,
     STOP,
+    UNIQUE,
     UNKNOWN,
     UNSOLVED,
     Answers,
@@ -107,6 +108,8 @@ class _Job:
                     self._follow(point)
             for point, guess in self._second_guesses.items():
                 self._compare(point, guess)
+        if self.graph.players <= 2 and (answers.several == UNKNOWN).any():
+            answers.several[self._has_a_value() & (answers.status != UNSOLVED)] = UNIQUE
         if self.graph.has_rewards:
             for table in answers.values, answers.action_values:
                 table[table < -AS_ENDLESS] = -np.inf
@@ -116,8 +119,18 @@ class _Job:
     def describe(self) -> str:
         if self._line:
             return self._line
-        done = self.graph.first_state[min(self.room.signals[COMPONENT], len(self.room.plan[2]))]
+        done = self.graph.first_state[
+            min(self.room.signals[COMPONENT], len(self.room.plan.least_discount))
+        ]
         return f"Solving: {done / len(self.graph.in_loop):.0%} of the states"
+
+    def _has_a_value(self) -> np.ndarray:
+        """Return at which points one player plays alone, or two play a zero-sum game."""
+        numbers = self.graph.split(self.points)
+        found = numbers.discount[:, 0] == numbers.discount[:, -1]
+        for paid in (numbers.payoff, numbers.reward) * (self.graph.players - 1):
+            found &= (paid[..., 0] == -paid[..., 1]).all(axis=1)
+        return found
 
     def _take_over(self, point: int, component: int) -> None:
         """Solve the component at which the kernel has stopped, and move `signals` past it."""

@@ -8,6 +8,7 @@ the states, minus the value of the present state. They are summed from differenc
 that a tiny gain is not lost in the rounding of a large value.
 """
 
+import copy
 import functools
 from collections.abc import Callable
 from typing import Any
@@ -78,6 +79,12 @@ class Loop:
         """Return by joint action and player the reward plus the pay for leaving, and its size."""
         paid, sizes = np.hsplit(self._outward @ later, 2)
         return self.reward + self.discount * paid, abs(self.reward) + self.discount * sizes
+
+    def leaking(self, leak: float) -> "Loop":
+        """Return the loop with a further chance that play ends, unpaid, after each step in it."""
+        leaky = copy.copy(self)
+        leaky.discount, leaky.leaving = (1 - leak) * self.discount, leak + (1 - leak) * self.leaving
+        return leaky
 
     @functools.cached_property
     def choosers(self) -> np.ndarray:

@@ -2,9 +2,9 @@
 
 Each state is a matrix game, given the values of the states. The first player plays its optimal mix
 there, and the second replies best in the whole loop, which gives the next values. With a discount
-these converge, at least as fast as in Shapley's iteration. Evaluating both players' mixes
-instead is Newton's method (Pollatschek and Avi-Itzhak). That is far faster but may circle, so it is
-tried on the side.
+these converge, but slowly for patient players. Evaluating both players' mixes instead is Newton's
+method (Pollatschek and Avi-Itzhak), which is fast if it starts nearby. So that is tried first, for
+players who grow ever more patient.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,8 @@ from gamesweep.solvers.stochastic.large.loop import Loop
 from gamesweep.solvers.stochastic.large.replies import Reply
 
 _ROUNDS_WITHOUT_DISCOUNT = 60
-_ROUNDS_FOR_NEWTON, _PATIENCE = (0, 1, 4, 8, 16, 32, 64, 128), 5
+_PATIENCE = 4
+_FIRST_LEAK, _LAST_LEAK = 0.1, 1e-12
 _MOST_EXACT_CELLS = 400
 
 
@@ -35,10 +36,10 @@ def rivals(loop: Loop) -> tuple[int, int] | None:
 
 def iterate(loop: Loop, one: int, two: int) -> Iterator[np.ndarray]:
     """Yield the strategies once they have converged, and again if more precision is asked for."""
-    values, rounds, stalls = np.zeros(loop.states), 0, 0
+    strategy, values = _by_growing_patience(loop, one, two)
+    yield strategy
+    rounds, stalls = 0, 0
     while stalls < 3 and (loop.discount[two] < 1 or rounds < _ROUNDS_WITHOUT_DISCOUNT):
-        if rounds in _ROUNDS_FOR_NEWTON:
-            yield from _by_newton(loop, values, one, two)
         strategy = _play_stages(loop, values, one, two)[0]
         reply = Reply(loop, strategy, two, loop.exits[:, two])
         reply.improve()
@@ -48,15 +49,32 @@ def iterate(loop: Loop, one: int, two: int) -> Iterator[np.ndarray]:
         values, rounds = reply.values, rounds + 1
 
 
-def _by_newton(loop: Loop, values: np.ndarray, one: int, two: int) -> Iterator[np.ndarray]:
+def _by_growing_patience(loop: Loop, one: int, two: int) -> tuple[np.ndarray, np.ndarray]:
+    """Solve the game with a further chance of ending at each step, a leak that shrinks to 0.
+
+    Return the strategy and the values of the last game that Newton's method has solved.
+    """
+    strategy, values, leak, ratio = loop.even(), np.zeros(loop.states), 1.0, _FIRST_LEAK
+    while leak and ratio < 0.95:
+        trial = leak * ratio * (leak * ratio > max(loop.leaving[:, two].min() / 2, _LAST_LEAK))
+        if found := _by_newton(loop.leaking(trial), values, one, two, 1e-5 * trial + 1e-14):
+            (strategy, values), leak, ratio = found, trial, max(ratio**1.5, 0.2)
+        else:
+            ratio **= 0.5
+    return strategy, values
+
+
+def _by_newton(
+    loop: Loop, values: np.ndarray, one: int, two: int, tolerance: float
+) -> tuple[np.ndarray, np.ndarray] | None:
     least, waited = np.inf, 0
     while waited < _PATIENCE:
         strategy, change = _play_stages(loop, values, one, two)
+        if change <= tolerance * abs(values).max():
+            return strategy, values
         least, waited = min(least, change), (waited + 1) * (not change < 0.95 * least)
-        if change <= 1e-14 * abs(values).max():
-            yield strategy
-            return
         values = loop.evaluate(strategy)[:, two]
+    return None
 
 
 def _play_stages(loop: Loop, values: np.ndarray, one: int, two: int) -> tuple[np.ndarray, float]:

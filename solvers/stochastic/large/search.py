@@ -21,7 +21,7 @@ _PATIENCE = 5
 """Without damping, the stage iteration is given up after so many rounds that come no closer."""
 _FEW_CHANGES, _BRIEF_ROUNDS = 8, 8
 _STEPS_IN_A_TURN = 60
-_PATHS, _PATHS_WITHOUT_DISCOUNT = 12, 2
+_PATHS, _TURNS_WITHOUT_DISCOUNT = 12, 4
 _STEPS, _STEPS_PER_ACTION = 200, 30
 _FIRST_PRECISION, _LONGEST_STEP = 10.0, 1.0
 _FAITHFUL_PRECISION, _FAITHFUL_STEP = 1e6, 0.2
@@ -61,12 +61,15 @@ class Search:
             return
         if self.rivals:
             yield from ((strategy, False) for strategy in opposed.iterate(loop, *self.rivals))
+        if is_searched and loop.states == 1 and loop.leaving.all():
+            yield from self._paths()  # The kernel would fail on the stage game too.
+            return
         last = yield from self._by_stages(guess, _FIRST_DAMPING)
-        if is_searched and loop.discount.max() == 1:  # There may well be none.
+        if is_searched and not loop.leaving.all():  # There may well be no equilibrium.
             return
         # The stage iteration is quick but may circle, and a path is sure but may turn very often.
-        steps = self._paths()
-        for damping in itertools.cycle(_LATER_DAMPINGS):
+        steps, turns = self._paths(), None if loop.leaving.all() else _TURNS_WITHOUT_DISCOUNT
+        for damping in itertools.islice(itertools.cycle(_LATER_DAMPINGS), turns):
             last = yield from self._by_stages(last, damping)
             nearby = self._along(last + 0.003, _LONGEST_STEP, _FIRST_PRECISION)
             yield from itertools.islice(nearby, _STEPS_IN_A_TURN // 2)
@@ -114,7 +117,7 @@ class Search:
     def _paths(self) -> Iterator[Candidate]:
         """Follow paths from uneven priors, which avoid forks, with ever shorter steps."""
         loop, random = self._loop, np.random.RandomState(0)
-        for attempt in range(_PATHS if loop.discount.max() < 1 else _PATHS_WITHOUT_DISCOUNT):
+        for attempt in range(_PATHS):
             prior = 1 + (5 if attempt else 0.1) * random.random_sample(len(loop.slot))
             yield from self._along(prior, _LONGEST_STEP / (1 + attempt / 2), _FIRST_PRECISION)
 

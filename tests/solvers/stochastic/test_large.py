@@ -12,6 +12,7 @@ from benchmarks import random_games
 from examples.duopoly import Duopoly
 from examples.soccer import Soccer
 from gamesweep import stochastic
+from gamesweep.solvers import matrix
 from gamesweep.solvers.stochastic import compiled
 from gamesweep.solvers.stochastic.large import search
 from tests.solvers.stochastic import games, peers
@@ -61,6 +62,15 @@ def test_the_path_alone_solves_a_game_with_few_successors(monkeypatch):
     assert_solved(random_games.generic(18, 2, 4, 0, 3))
 
 
+def test_a_state_with_too_many_actions_for_the_kernel_is_solved(monkeypatch):
+    monkeypatch.setattr(compiled, "_MOST_UNKNOWNS", 1)
+    for key, mixes in list(peers.GAMBIT_LOGIT.items())[::3]:
+        assert stochastic.solve(games.random_one_shot(*key)).status == "mixed"
+        found = stochastic.solve(games.random_one_shot(*key), select="logit").strategy("start")
+        for ours, theirs in zip(found, mixes, strict=True):
+            assert ours == pytest.approx({k: x for k, x in enumerate(theirs) if x}, abs=1e-6)
+
+
 def test_the_independent_check_sees_a_bad_strategy():
     arrays = random_games.generic(3, 2, 2, 0)
     play = stochastic.evaluate(stochastic.from_arrays(*arrays[:2], discount=0.95), lambda _: [0, 0])
@@ -80,6 +90,21 @@ def test_soccer_has_the_value_of_shapleys_iteration():
     solution = stochastic.solve(Soccer(5, 4, 0.9))
     assert (len(solution.states), solution.several) == (762, False)
     assert solution.payoffs[0] == pytest.approx(0.196635996397, abs=1e-12)
+
+
+@pytest.mark.parametrize("by_newton", [True, False])
+def test_patient_soccer_players_get_the_value_of_each_states_matrix_game(by_newton, monkeypatch):
+    if not by_newton:
+        monkeypatch.setattr(search.opposed, "_by_newton", lambda *_: None)
+    monkeypatch.setattr(search.Search, "_by_stages", None)
+    game = Soccer(4, 3, 0.999 if by_newton else 0.8)
+    solution = stochastic.solve(game)
+    for state in solution.states[:200:11]:
+        if menu := game.actions(state):
+            after = [[game.outcomes(state, (one, other)) for other in menu[1]] for one in menu[0]]
+            stage = [[sum(p * solution.values(to)[0] for p, to in x) for x in row] for row in after]
+            value = game.discount * matrix.solve(stage).value
+            assert solution.values(state)[0] == pytest.approx(value, abs=1e-11)
 
 
 def test_a_batch_of_duopolies_has_the_answers_of_single_ones():

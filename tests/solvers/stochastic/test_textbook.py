@@ -19,6 +19,7 @@ def test_a_symmetric_zero_sum_game_is_even_at_every_discount():
     discounts = [0.5, 0.9, 0.99892, 0.999, 0.9999, 0.99997, 1.0]
     solved = stochastic.BatchSolver(Chips).solve({"discount": discounts})
     assert solved.payoffs == pytest.approx(np.zeros((7, 2)), abs=1e-9)
+    assert set(solved.several) == {False}
 
 
 @pytest.mark.parametrize("exact", [False, True])
