@@ -30,13 +30,11 @@ nav:
       - Manage long runs: running.md
       - Use a cluster or S3: cluster.md
       - Play a solved bidding game: kept-games.md
-      - Test bidding agents: agents.md
-      - Match bidding strategies: matches.md
+      - Test and match bidding agents: agents.md
   - Reference:
       - Commands: commands.md
       - Configs: configs.md
       - Tables: tables.md
-      - Kept games' files: kept-files.md
       - Python:
           - gamesweep: api/gamesweep.md
           - gamesweep.truel: api/truel.md
@@ -49,8 +47,8 @@ nav:
       - Limits: limits.md
       - Performance: performance.md
       - Bibliography: bibliography.md
+  - Findings: findings.md
   - Explanation:
-      - Findings: findings.md
       - The truel: truel.md
       - The shootout: shootout.md
       - The bidding game: bidding.md
