@@ -8,6 +8,7 @@ one compilation and nothing else.
 """
 
 import contextlib
+import gc
 import importlib
 import itertools
 import os
@@ -99,11 +100,18 @@ class _Library(codegen.JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """Link in all that this helper calls, once for a kernel and not at each level of calls."""
+        alone = codegen.JITCodeLibrary._get_module_for_linking
+        module, callees = alone(self).clone(), list(dict.fromkeys(self._linking_libraries))
+        for callee in callees:  # The list grows, so each comes after one of its callers.
+            module.link_in(alone(callee), preserve=True)
+            if isinstance(callee, _Library):
+                callees += [x for x in dict.fromkeys(callee._linking_libraries) if x not in callees]
+        return module
 
 
 class _Compiler(compiler.Compiler):
@@ -124,7 +132,7 @@ class _Kernel(_DISPATCHER):
         if not file.exists():
             if self.is_interpretable and compiling.may_interpret() and _interpreter.fits(arguments):
                 return self._interpret_or_compile
-            with compiling.waiting(file.with_name(f"{file.name}.lock")):
+            with compiling.waiting(file.with_name(f"{file.name}.lock")), _no_collection():
                 return super()._compile_for_args(*arguments)
         return super()._compile_for_args(*arguments)
 
@@ -135,6 +143,18 @@ class _Kernel(_DISPATCHER):
         for array, original in arrays:
             array[...] = original
         return self(*arguments)
+
+
+@contextlib.contextmanager
+def _no_collection() -> Iterator[None]:
+    """Pause the garbage collector, which would scan the compiler's objects again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class _Interpreter(threading.local):
