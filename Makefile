@@ -12,10 +12,12 @@ KERNEL_TESTS := tests/solvers/test_lanes.py tests/solvers/matrix/test_solve.py \
 	tests/solvers/bidding/test_tolerance.py tests/solvers/shootout/test_agreement.py \
 	tests/solvers/truel/test_compiled.py tests/solvers/stochastic/test_agreement.py
 
+FOR_NEWEST := hypothesis mpmath pandas polars pytest pytest-timeout pytest-xdist xarray
+
 # The tests start hundreds of processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow test-record test-servers test-bounds test-oldest bench lint docs
+.PHONY: demo test test-slow test-record test-servers test-bounds test-oldest test-newest bench lint docs
 
 demo: .venv/ready-for-demo
 	$(BIN)/gamesweep run demo
@@ -51,6 +53,14 @@ test-oldest:
 	$(OLDEST)/bin/pip install --quiet -c $(OLDEST)/bounds.txt -e ".$(EXTRAS.test)"
 	$(OLDEST)/bin/python -m pytest -n auto --maxprocesses 4 -m "not slow and not servers" $(ARGS)
 
+# How functions travel to workers depends on Python's version. NEWEST is the interpreter to test.
+test-newest: NEWEST ?= python3.14
+test-newest:
+	$(NEWEST) -m venv .tools/newest
+	.tools/newest/bin/pip install --quiet --disable-pip-version-check -e . $(FOR_NEWEST)
+	.tools/newest/bin/python -m pytest -n auto --maxprocesses 4 --dist worksteal \
+		-m "not slow and not servers" tests/pipeline/functions $(ARGS)
+
 bench: .venv/ready-for-bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -60,9 +70,9 @@ lint: .venv/ready-for-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-# Builds the manual into site/. A broken link or a page that the menu lacks fails it.
+# Builds the manual into site/. A broken link fails it.
 docs: .venv/ready-for-docs
-	$(BIN)/mkdocs build --strict
+	$(BIN)/zensical build --clean --strict
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Needs Python 3.11 or later: make PYTHON=python3.11")'

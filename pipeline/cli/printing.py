@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 import sys
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +11,6 @@ from typing import TextIO
 from gamesweep.pipeline import units
 
 LONGEST_DENOMINATOR = 10**5
-_NUMBER = re.compile(r"[-+]?\d[-+\d.,e/()% ]*(to [-\d.]+|rows?)?|-?inf|nan")
 
 
 def bound(error: float) -> str:
@@ -35,26 +33,26 @@ def print_table(
     rows: Iterable[Sequence[object]],
     file: TextIO | None = None,
     indent: int = 0,
+    align: str = ">",
 ) -> None:
-    """Print a table in aligned columns, with numbers aligned to the right.
+    """Print a table as wide as it needs to be, since a cut or wrapped number would be misread.
 
-    The table is as wide as it needs to be, because a truncated or wrapped number would be misread.
+    `align` has `<` or `>` for each column. Its last sign holds for all further columns.
     """
     lines = [list(map(str, row)) for row in ([headings] if headings else []) + list(rows)]
     columns = []
-    for cells in map(list, zip(*lines, strict=True)):
-        width = max(map(len, cells))
-        filled = [cell for cell in cells[bool(headings) :] if cell not in ("", "NULL")]
-        align = str.rjust if filled and all(map(_NUMBER.fullmatch, filled)) else str.ljust
+    for at, cells in enumerate(map(list, zip(*lines, strict=True))):
+        width, side = max(map(len, cells)), align[min(at, len(align) - 1)]
         if headings:
             cells.insert(1, "-" * width)
-        columns.append([align(cell, width) for cell in cells])
+        columns.append([f"{cell:{side}{width}}" for cell in cells])
     for line in zip(*columns, strict=True):
         print(" " * indent + "  ".join(line).rstrip(), file=file)
 
 
 def print_row_counts(counts: Mapping[str, int]) -> None:
-    print_table(None, [(name, units.count(rows, "row")) for name, rows in counts.items()], indent=2)
+    lines = [(name, units.count(rows, "row")) for name, rows in counts.items()]
+    print_table(None, lines, indent=2, align="<>")
 
 
 def for_shell(word: str) -> str:

@@ -109,7 +109,7 @@ def _show(result: Match, game: Game, first: str, second: str, seed: int) -> None
         ]
     ]
     rows.append(("mean margin", f"{result.margin:z.3f}", f"\N{PLUS-MINUS SIGN} {result.error:.3f}"))
-    print_table(None, [row[:2] if result.exact else row for row in rows], indent=2)
+    print_table(None, [row[:2] if result.exact else row for row in rows], indent=2, align="<>")
     if result.exact:
         print("\nExact: every possible game is counted.")
     else:

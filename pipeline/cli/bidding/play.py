@@ -95,6 +95,10 @@ def _review(rounds: list[Round]) -> None:
         cells = (number, played.upcard.prize, played.bid, played.rival_bid)
         rows.append([*cells, format_value(played.cost(played.bid)), " ".join(map(str, free))])
     print()
-    print_table(["round", "prize", "your bid", "computer's", "cost", "bids that cost 0"], rows)
+    print_table(
+        ["round", "prize", "your bid", "computer's", "cost", "bids that cost 0"],
+        rows,
+        align=">>>>><",
+    )
     total = format_value(sum(played.cost(played.bid) for played in rounds))
     print(f"\nYour bids cost {total} of expected payoff. The rest was luck.{error_note(rounds)}")

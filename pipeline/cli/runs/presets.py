@@ -18,4 +18,4 @@ def presets(
     if name is not None:
         print(catalog.preset_text(name), end="")
         return
-    print_table(None, catalog.presets().items())
+    print_table(None, catalog.presets().items(), align="<")

@@ -120,6 +120,7 @@ def _show_seats(x: tuple[Fraction, ...], survivors: Survivors, solution: Solutio
             ]
             for seat, (accuracy, rank, opening, outcome) in enumerate(seats, 1)
         ),
+        align=">>><>",
     )
 
 
@@ -146,6 +147,7 @@ def _show_options(survivors: Survivors, solution: Solution) -> None:
             for seat, opening in enumerate(solution.openings or (), 1)
             if opening
         ),
+        align="><",
     )
 
 
@@ -159,6 +161,7 @@ def _show_verdicts(solution: Solution) -> None:
     print_table(
         ["seat", "air is best", "gain here", "gain in any equilibrium"],
         ([seat, own.air_best, _gains(own.air_gain), _range(own)] for seat, own in judged),
+        align="><>",
     )
 
 
@@ -190,6 +193,7 @@ def _show_policy(moves: Sequence[tuple[Move, Sequence[Number]]]) -> None:
             ]
             for move, payoffs in moves
         ),
+        align="<<" + "<" * len(further) + "><>",
     )
 
 

@@ -38,6 +38,7 @@ def show(
             [f"{interval.start:.9f}", f"{interval.stop:.9f}", *_openings(interval, survivors)]
             for interval in intervals
         ),
+        align=">><",
     )
     print("", *_remarks(intervals, survivors), sep="\n")
 

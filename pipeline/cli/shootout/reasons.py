@@ -59,6 +59,7 @@ def _show_dissent(dissent: Dissent, seat: int) -> None:
             for name, own in zip("AB", dissent.witnesses, strict=True)
         ),
         indent=2,
+        align="<" * (1 + len(moves)) + ">",
     )
     first = moves[0]
     left = (("bullets", first.bullets), ("lives", first.lives))
@@ -89,6 +90,7 @@ def _show_outcomes(choice: Choice, seat: int) -> None:
         ["the next hit", "chance", f"then worth to seat {seat}"],
         ([hits, f"{chance:.6f}", f"{value:.6f}"] for hits, chance, value in rows),
         indent=2,
+        align="<>",
     )
 
 

@@ -33,6 +33,7 @@ _BATCH = 10_000
 _NUMERIC = re.compile("u?(tiny|small|big|huge)int|u?integer|float|double|decimal")
 _AS_TEXT = r"DATE|TIME\w*( WITH TIME ZONE)?|INTERVAL|BLOB|BIT|BIGNUM|VARINT|UHUGEINT|VARIANT"
 """DuckDB's types that reach Python garbled, or not at all."""
+_NUMERIC = re.compile(r"u?(tiny|small|big|huge)int|u?integer|float|double|decimal")
 _NESTED = ("list", "array", "struct", "tuple", "map")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=@]|\s*[-+](?![\d.,]*\Z)")
 """Matches the start of text that a spreadsheet would run as a formula, but not a list: -3,5,8."""
@@ -106,7 +107,7 @@ def write_listing(results: Reader, format: Format, sink: TextIO) -> None:
     for name, table in tables.items():
         print(f"{name} ({sizes.get(name, 'a view')}): {table.description}", file=sink)
         own = (list(column.values())[1:] for column in columns if column["table"] == name)
-        print_table(None, own, sink, indent=2)
+        print_table(None, own, sink, indent=2, align="<")
         print(file=sink)
 
 
@@ -141,7 +142,8 @@ def _as_json(value: object) -> str:
 def _write_table(answer: Answer, sink: TextIO) -> None:
     remaining = _rows(answer)
     rows = list(itertools.islice(remaining, SCREEN_ROWS if sink is sys.stdout else None))
-    print_table(answer.columns, [list(map(_cell, row)) for row in rows], sink)
+    align = "".join(">" if _NUMERIC.fullmatch(type.id) else "<" for type in answer.types)
+    print_table(answer.columns, [list(map(_cell, row)) for row in rows], sink, align=align)
     if next(remaining, None):
         note = f"Only the first {SCREEN_ROWS:,} rows are shown. --format csv gives them all."
         print(note, file=sys.stderr)

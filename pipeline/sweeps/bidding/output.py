@@ -42,7 +42,7 @@ def output_of(problem: Problem, decks: int, ranges: bool) -> Output:
 
 
 def _count_matrices(problem: Problem) -> list[int]:
-    """Count the matrix games reached from one start, by the number of rounds played."""
+    """Return how many matrix games are written for each round, for one start of the game."""
     upcards = len(set(problem.rules.upcards(problem.decks[0])))
     positions = count_positions(problem)[: problem.depth + 1]
     return [count * min(upcards, problem.cards - played) for played, count in enumerate(positions)]

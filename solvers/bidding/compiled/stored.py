@@ -1,6 +1,6 @@
 """Store the bidding game's values for one set of prizes as bytes, for checkpoints and kept games.
 
-The bytes describe themselves and need no game to read. docs/kept-files.md gives the layout, which
+The bytes describe themselves and need no game to read. docs/kept-games.md gives the layout, which
 kept games hold. So a change to it needs a new `LAYOUT`, and the old one must still be read.
 """
 
@@ -123,9 +123,10 @@ def _mark(
     counts: np.ndarray,
     steps: np.ndarray,
 ) -> int:
-    """Write a 2-bit mark for each value of a table: lost, won, impossible, or in between.
+    """Compress a table: a value that is a sure loss, a sure win or unreachable needs only 2 bits.
 
-    The values in between go into `steps`, as whole multiples of `unit / most`. Returns their count.
+    Every value gets such a mark. The other values are also rounded to whole multiples of
+    `unit / most` and appended to `steps`. Returns how many those are.
     """
     cell = count = 0
     for row in range(len(table)):
