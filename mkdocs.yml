@@ -1,9 +1,7 @@
 site_name: gamesweep
 site_description: Solve games over whole ranges of their parameters
-strict: true
 
 theme:
-  name: material
   font: false # The site loads nothing from other hosts.
   features: [content.code.copy, navigation.sections, navigation.footer, search.highlight]
   palette:
@@ -55,11 +53,6 @@ nav:
       - The bidding solver: bidding-solver.md
       - The general engine: stochastic-solver.md
       - Architecture: architecture.md
-
-validation:
-  omitted_files: warn
-  unrecognized_links: warn
-  anchors: warn
 
 markdown_extensions:
   - pymdownx.highlight

@@ -1,5 +1,7 @@
 """The README and every page of the docs do what they say. Try one with `-k tutorial`."""
 
+import re
+
 import pytest
 
 from tests.docs.pages import PAGES, ROOT, broken_links, examples
@@ -41,3 +43,9 @@ def test_the_examples_run_and_print_what_the_page_shows(page, preset_runs, tmp_p
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_relative_links_resolve(page):
     assert broken_links(page) == []
+
+
+def test_the_menu_has_every_page():
+    listed = re.findall(r"[\w/-]+\.md", (ROOT / "mkdocs.yml").read_text())
+    pages = [page.relative_to(ROOT / "docs").as_posix() for page in ROOT.glob("docs/**/*.md")]
+    assert sorted(listed) == sorted(pages)

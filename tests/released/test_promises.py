@@ -3,7 +3,8 @@
 `format-1/` is from commit 212d382: its surface, a finished folder with every table, and one that
 was stopped among the checkpoints of 5 cards. `format-2/` adds kept games, a shootout and a user's
 own points. `format-3/` adds a user's function, whose run was grown once, and a refined shootout
-with two lives, and in `functions/` a script with its folders.
+with two lives, and in `functions/` a script with its folders. `format-4/` adds verdicts, a game's
+measure, and an axis of `None` and tuples, with the script that wrote them.
 Never edit them. A new release adds a folder.
 """
 
@@ -208,6 +209,30 @@ def test_a_query_finds_the_nan_that_a_released_files_statistics_leave_out(copy):
         assert results.sql(f"select count(*) from results where {condition}")[0][0].as_py() == 33
     value, dataset = pc.field("value"), results.dataset("results")
     assert [dataset.count_rows(each) for each in (value.is_nan(), ~(value <= 40))] == [33, 33]
+
+
+def test_released_verdicts_measures_and_axes_of_any_value_open_and_verify(copy, cli):
+    folder = copy("finished", 4)
+    verdicts = "select air_best1 from shootout order by x3"
+    found = gamesweep.open_results(folder / "verdicts").sql(verdicts)[0].to_pylist()
+    assert found[-1] == "depends"
+    sizes = gamesweep.open_results(folder / "size").sql("select value from results order by 1")
+    assert sizes[0].to_pylist() == [0, 2]
+    first = "select visits from results where a = 0.5"
+    assert gamesweep.open_results(folder / "duel").sql(first)[0].to_pylist() == [
+        pytest.approx(4 / 3)
+    ]
+    for name in "verdicts", "size", "duel":
+        assert cli("verify", folder / name).code == 0
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="Checksums hold Python's version.")
+def test_the_script_of_format_4_finds_its_folders_finished(copy):
+    folder = copy("finished", 4)
+    before = {name: stamps(folder / name) for name in ("verdicts", "size", "duel")}
+    subprocess.run([sys.executable, "sweeps.py"], cwd=folder, check=True)
+    assert {name: stamps(folder / name) for name in before} == before
 
 
 @pytest.mark.slow
