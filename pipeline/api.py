@@ -121,7 +121,7 @@ def sweep(
         Any callable, or `"file.py:name"`. It is given each parameter by keyword, and a NumPy
         generator if it has a parameter `rng`. It returns a number, a mapping, a dataclass or a
         named tuple, or a list of those for several rows. A game class, as `stochastic.Game`
-        describes it, is made at each point and solved.
+        describes it, is instantiated at each point and solved.
     axes
         A mapping from each parameter to its values, of which every combination is a point. Or a
         data frame, a list of dicts, or the path of a CSV or Parquet file, with a point in each row.
@@ -149,8 +149,8 @@ def sweep(
         `{"by": "value > 0", "depth": 5}`. Cells are halved up to `depth` times, along the one to
         three axes of real numbers or those listed as `"axes"`. Each row then has a `weight`.
     select, guess, measure
-        For a game's class: which equilibrium to take, as for `stochastic.solve`, and a function of
-        each point's solution, whose result joins the row.
+        For a game class. `select` and `guess` choose the equilibrium, as in `stochastic.solve`.
+        `measure` is called with each point's solution, and its result is added to the row.
     client, workers, scheduler, force, progress
         As for `run`. The default is every core of this machine.
     cluster

@@ -65,7 +65,7 @@ class Results(Reader):
 
     @property
     def _attributes(self) -> dict[str, Any]:
-        """What identifies the first run, in the types that a NetCDF file can hold."""
+        """The attributes that identify the first run, in types that a NetCDF file can hold."""
         record = self.record
         found = {"name": record.name, "gamesweep_version": record.versions["gamesweep"]}
         if function := record.partitions.get("function"):
@@ -108,10 +108,6 @@ class Results(Reader):
             `contour`, `cmap`, `title`, `xlabel`, `ylabel`, `clabel` and `caption`. `colors` maps
             categories or lines to colours.
 
-        Returns
-        -------
-        matplotlib.figure.Figure
-
         Examples
         --------
         >>> import tempfile, gamesweep
@@ -127,22 +123,7 @@ class Results(Reader):
         return plot(self, **options)
 
     def atlas(self) -> object:
-        """Return the report's interactive page, for a notebook's cell to show. No file is written.
-
-        Returns
-        -------
-        object
-            An object that Jupyter displays as HTML.
-
-        Examples
-        --------
-        >>> import tempfile, gamesweep
-        >>> with tempfile.TemporaryDirectory() as out:
-        ...     results = gamesweep.run({"bidding": {"cards": [2, 3]}}, out, progress=False)
-        ...     page = results.atlas()
-        >>> hasattr(page, "_repr_html_")
-        True
-        """
+        """Return the report's interactive page, which Jupyter shows as HTML. No file is written."""
         from gamesweep.pipeline.report.atlas import inline
 
         return inline(self)

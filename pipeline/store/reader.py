@@ -305,7 +305,7 @@ def run_query(
 
 @contextlib.contextmanager
 def _storage_errors_restored() -> Iterator[None]:
-    """Raise a storage failure as itself, after DuckDB has turned it into the text of its error."""
+    """Raise `StorageError` when DuckDB reports a storage failure as text in its own error."""
     import duckdb
 
     try:

@@ -84,27 +84,9 @@ class Policy(policies.Policy):
         self._start_caching()
 
     def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
-        """Return the probability of each of one player's bids in an OpenSpiel state.
+        """Return the probability of each legal action of a player who has to bid in `state`.
 
-        Parameters
-        ----------
-        state : pyspiel.State
-            A state in which the player has to bid.
-        player_id : {0, 1}, optional
-            The player. It is needed in the simultaneous form.
-
-        Returns
-        -------
-        dict
-            The probability of each legal action.
-
-        Examples
-        --------
-        >>> import pyspiel
-        >>> from gamesweep.openspiel import Policy
-        >>> game = pyspiel.load_game("goofspiel", {"num_cards": 3, "points_order": "ascending"})
-        >>> Policy(game, strategy="prize+1").action_probabilities(game.new_initial_state(), 1)
-        {0: 0.0, 1: 1.0, 2: 0.0}
+        The simultaneous form needs `player_id`, which is 0 or 1.
         """
         if state.is_terminal() or state.is_chance_node():
             raise InputError("nobody bids in this state: it is a chance node, or the game is over")
@@ -114,27 +96,12 @@ class Policy(policies.Policy):
         return self._actions(*read_state(self._own_game, state, player))
 
     def to_tabular(self, states: Any = None) -> Any:
-        """Return the policy as a table over all the states of the game.
+        """Return the policy as a `TabularPolicy` over all states, or over those in `states`.
+
+        `states` is a dict such as OpenSpiel's `get_all_states` returns.
 
         In the simultaneous form OpenSpiel gives both players the same information-state string.
         The table's keys therefore start with the player there, as in `"Player 1\\n..."`.
-
-        Parameters
-        ----------
-        states : dict, optional
-            The states to include, as OpenSpiel's `get_all_states` returns them.
-
-        Returns
-        -------
-        open_spiel.python.policy.TabularPolicy
-
-        Examples
-        --------
-        >>> import pyspiel
-        >>> from gamesweep.openspiel import Policy
-        >>> game = pyspiel.load_game("goofspiel", {"num_cards": 2})
-        >>> Policy(game).to_tabular().action_probability_array.shape
-        (4, 2)
         """
         if not is_simultaneous(self.game):
             return super().to_tabular(states)
@@ -169,16 +136,8 @@ class _TableByPlayer(policies.TabularPolicy):
 class Bot(PolicyBot):
     """An OpenSpiel bot that plays one seat, for `evaluate_bots`. It can be pickled.
 
-    Parameters
-    ----------
-    game : pyspiel.Game
-        Goofspiel, as `Policy` takes it.
-    player_id : {0, 1}
-        The bot's seat.
-    optimal, strategy
-        What it plays, as for `Policy`. The default is the optimum.
-    seed : int, optional
-        The same seed draws the same bids.
+    `player_id` is its seat, 0 or 1. The same `seed` draws the same bids. The other arguments are as
+    for `Policy`.
 
     Examples
     --------
@@ -202,27 +161,7 @@ class Bot(PolicyBot):
         super().__init__(seat, _generator(seed), Policy(game, optimal, strategy=strategy))
 
     def step_with_policy(self, state: Any) -> Any:
-        """Return the mix in a state, and an action drawn from it. `step` calls this.
-
-        Parameters
-        ----------
-        state : pyspiel.State
-            A state of the game in which the bot has to bid.
-
-        Returns
-        -------
-        tuple
-            The pairs of an action and its probability, and the action that was drawn.
-
-        Examples
-        --------
-        >>> import pyspiel
-        >>> from gamesweep.openspiel import Bot
-        >>> game = pyspiel.load_game("goofspiel(num_cards=3,points_order=descending)")
-        >>> mix, action = Bot(game, 0).step_with_policy(game.new_initial_state())
-        >>> int(action)
-        2
-        """
+        """Return the (action, probability) pairs, and an action drawn from them, for `step`."""
         if isinstance(state, rl_environment.TimeStep):
             raise InputError(
                 "a Bot takes a state: for the time steps of rl_environment, "
@@ -239,18 +178,8 @@ class Bot(PolicyBot):
 class Agent(rl_agent.AbstractAgent):
     """An agent for the training loop of OpenSpiel's `rl_environment`. It does not learn.
 
-    It reads the position from the time step's tensor, with either type of observation.
-
-    Parameters
-    ----------
-    game : pyspiel.Game or rl_environment.Environment
-        Goofspiel, as `Policy` takes it, or an environment of it.
-    player_id : {0, 1}
-        The agent's seat.
-    optimal, strategy
-        What it plays, as for `Policy`. The default is the optimum.
-    seed : int, optional
-        The same seed draws the same bids.
+    It reads the position from the time step's tensor, with either type of observation. `game` may
+    be an `rl_environment.Environment`. The arguments are otherwise as for `Bot`.
 
     Examples
     --------
@@ -280,28 +209,10 @@ class Agent(rl_agent.AbstractAgent):
             )
 
     def step(self, time_step: Any, is_evaluation: bool = False) -> Any:
-        """Choose a bid.
+        """Choose a bid, and return a `StepOutput` with the `action` and every action's `probs`.
 
-        Parameters
-        ----------
-        time_step : rl_environment.TimeStep
-            What the environment's `reset` or `step` returned.
-        is_evaluation : bool, default False
-            This is ignored, since the agent does not learn.
-
-        Returns
-        -------
-        rl_agent.StepOutput or None
-            The `action`, and `probs` for every action. None if the game is over or, in the
-            turn-based form, if it is the other player's turn.
-
-        Examples
-        --------
-        >>> from open_spiel.python.rl_environment import Environment
-        >>> from gamesweep.openspiel import Agent
-        >>> env = Environment("goofspiel", num_cards=2)
-        >>> Agent(env, 0, strategy="random").step(env.reset()).probs.tolist()
-        [0.5, 0.5]
+        Return None if the game is over or, in the turn-based form, if it is the other player's
+        turn. `is_evaluation` is ignored.
         """
         if not hasattr(time_step, "observations"):
             raise InputError("an Agent takes a time step of rl_environment: for a state, use Bot")

@@ -17,19 +17,9 @@ _LARGEST_FLOAT = 1e300
 def solve(payoffs: Iterable[Iterable[object]], *, exact: bool | None = None) -> Solution:
     """Solve a two-player zero-sum matrix game.
 
-    Parameters
-    ----------
-    payoffs : list of rows, or array
-        The payoffs to the row player, as numbers, fractions or text such as `"1/3"`.
-    exact : bool, optional
-        Whether to solve in fractions. By default, the answer is exact if there are at most 400
-        payoffs and none is a float.
-
-    Returns
-    -------
-    Solution
-        The game's `value`, one optimal `strategy` for the row player and one `rival_strategy`
-        for the column player, and an `error_bound` on the value.
+    `payoffs` are the row player's, as an array or a list of rows of numbers, fractions or text such
+    as `"1/3"`. `exact` says whether to solve in fractions, which is the default if there are at
+    most 400 payoffs and none is a float.
 
     Examples
     --------

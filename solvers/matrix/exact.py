@@ -22,7 +22,8 @@ Payoffs = Sequence[Sequence[Fraction | int]]
 class Solution:
     """A game's value to the row player, and one optimal mixed strategy for each player.
 
-    The numbers are fractions where the solution is exact, and floats where it is not.
+    `strategy` is the row player's and `rival_strategy` the column player's. The numbers are
+    fractions if the solution is exact, and floats otherwise.
     """
 
     value: Number

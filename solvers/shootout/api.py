@@ -22,6 +22,8 @@ def solve(
 ) -> Solution:
     """Find an equilibrium of one shootout: who fires at whom, who holds, and who survives.
 
+    If none is found, the solution's `status` is "unsolved" and its results are None.
+
     Parameters
     ----------
     accuracies : iterable
@@ -46,11 +48,6 @@ def solve(
         - `teams`: "none", or a team's number for each seat.
         - `discount`: 1, or the factor by which each turn multiplies the payoffs.
         - `indifferent`, for a seat that gains nothing either way: "hold" or "fire".
-
-    Returns
-    -------
-    Solution
-        Its `status` is "unsolved", and its results are None, if no equilibrium was found.
 
     Examples
     --------

@@ -82,12 +82,6 @@ class Policy:
         `bullets` is required where they are limited. `waiting` is required in `reshuffled` order,
         as the other seats yet to fire in this round, and in an order drawn by `lot`, as the other
         armed seats in the order of their coming turns.
-
-        Examples
-        --------
-        >>> from gamesweep import shootout
-        >>> shootout.solve(["1/3", "2/3", 1]).policy.aim(alive=[1, 2, 3], seat=2)
-        {3: Fraction(1, 1)}
         """
         standing = tuple(sorted(alive))
         left = None if bullets is None else tuple(bullets)

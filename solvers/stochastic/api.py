@@ -55,7 +55,7 @@ def solve(
     guess : callable or dict, optional
         A strategy to start from, as for `evaluate`. It may leave out states and players.
     exact : bool, optional
-        Whether to answer in Fractions. By default a small game does, if all its numbers are
+        Whether to answer in Fractions. That is the default for a small game whose numbers are all
         integers or Fractions. A mixed equilibrium is always given in floats.
     states : iterable, optional
         Further states to solve, even if no play from the start reaches them.
@@ -109,7 +109,7 @@ def evaluate(
     max_states: int = MAX_STATES,
     progress: bool = True,
 ) -> Evaluation:
-    """Find what a strategy pays, and how much a player could gain by leaving it.
+    """Compute a strategy's payoffs, and how much a player could gain by deviating from it.
 
     `strategy` is a function or a dict, such as `Solution.strategy`. For a state it gives each
     player an action, a dict of actions and their chances, or None if the player does not move. The
@@ -142,17 +142,6 @@ def equilibria(game: Game) -> list[Solution]:
 
     Each is an equilibrium from every state. Ties are not broken, so strategies that differ only
     where a player is indifferent are listed separately.
-
-    Examples
-    --------
-    >>> from gamesweep import stochastic
-    >>> class Meeting:
-    ...     players, start = 2, "start"
-    ...     def actions(self, state): return [("park", "pub")] * 2 if state == "start" else None
-    ...     def outcomes(self, state, chosen): return [(1, chosen[0] == chosen[1])]
-    ...     def payoffs(self, met): return [float(met)] * 2
-    >>> [found.strategy("start") for found in stochastic.equilibria(Meeting())]
-    [({'park': 1.0}, {'park': 1.0}), ({'pub': 1.0}, {'pub': 1.0})]
     """
     from gamesweep.solvers.stochastic.enumeration import pure_equilibria
 

@@ -135,7 +135,7 @@ def _iterate(entries: Entries, diagonal: np.ndarray) -> Solver:
 
 
 def closed_classes(moves: Entries, leaving: np.ndarray) -> np.ndarray:
-    """Return for each state of a closed class the class's last state, and -1 for the others."""
+    """Label each state with the last state of its closed class, or with -1 if it is in none."""
     count, label = csgraph.connected_components(moves.matrix(len(leaving)), connection="strong")
     last = np.empty(count, np.int64)
     last[label] = np.arange(len(label))  # Of repeated indices, the last assignment stays.
@@ -178,7 +178,7 @@ def _eliminate(moves: Any, leaving: np.ndarray) -> Solver:
 
 
 def _visits_from_each(moves: np.ndarray, leaving: np.ndarray) -> np.ndarray:
-    """Return the expected visits from each state to each, by solving one half after the other."""
+    """Return the expected visits between all pairs of states, solving half the states at a time."""
     if len(leaving) <= 1:
         return np.diag(1 / np.maximum(leaving, _LEAST_PIVOT))
     one, two = slice(len(leaving) // 2), slice(len(leaving) // 2, None)

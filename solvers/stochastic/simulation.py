@@ -57,17 +57,6 @@ def simulate(
 
     `strategy` is as for `evaluate`. A play is stopped after `max_steps` steps, and paid as if it
     circled there for ever.
-
-    Examples
-    --------
-    >>> from gamesweep import stochastic
-    >>> class Toss:
-    ...     players, start = 1, "toss"
-    ...     def actions(self, state): return [()] if state == "toss" else None
-    ...     def outcomes(self, state, chosen): return [(0.5, "heads"), (0.5, "tails")]
-    ...     def payoffs(self, state): return [state == "heads"]
-    >>> round(stochastic.simulate(Toss(), {}, 10_000).payoffs[0], 1)
-    0.5
     """
     plays = named("plays", parse_whole, plays, 2, 10**8)
     max_steps = named("max_steps", parse_whole, max_steps, 1)

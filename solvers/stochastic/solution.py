@@ -215,7 +215,7 @@ class Evaluation:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Solution(Evaluation):
-    """A certified equilibrium, with all that an `Evaluation` has.
+    """A certified equilibrium, with all the attributes of an `Evaluation`.
 
     Attributes
     ----------

@@ -28,11 +28,6 @@ def solve(accuracies: Iterable[object], *, firing: str = "fixed", air: str = "al
     air : {"allowed", "forbidden"}
         Whether a seat may fire into the air while three stand.
 
-    Returns
-    -------
-    Solution
-        All the ``equilibria``, and the ``targets``, ``wins`` and ``air_gain`` of the reported one.
-
     Examples
     --------
     >>> from gamesweep import truel
@@ -52,21 +47,8 @@ def evaluate(
 ) -> Play:
     """Compute the exact win chances for given targets, whether or not they are an equilibrium.
 
-    Parameters
-    ----------
-    accuracies : sequence of three numbers or strings
-        Each seat's chance of a hit: a number, a fraction, or text such as ``"1/3"`` or ``"30%"``.
-    targets : sequence of three ints
-        The seat at which each seat fires while three stand, or 0 for the air.
-    firing : {"fixed", "random", "simultaneous"}
-        Whether the seats take turns in order, are drawn at random, or all fire at once.
-    air : {"allowed", "forbidden"}
-        Whether a seat may fire into the air while three stand.
-
-    Returns
-    -------
-    Play
-        The ``wins``, each seat's ``options`` if it alone changes target, and ``is_equilibrium``.
+    `targets` gives the seat at which each seat fires while three stand, or 0 for the air. The other
+    arguments are as for `solve`.
 
     Examples
     --------
@@ -87,31 +69,9 @@ def simulate(
     seed: int | str = 0,
     firing: str = "fixed",
 ) -> simulation.Simulation:
-    """Play many truels shot by shot, with given targets.
+    """Play many truels shot by shot, and return each seat's win rate with a 95% interval.
 
-    Parameters
-    ----------
-    accuracies : sequence of three numbers or strings
-        Each seat's chance of a hit: a number, a fraction, or text such as ``"1/3"`` or ``"30%"``.
-    targets : sequence of three ints
-        The seat at which each seat fires while three stand, or 0 for the air.
-    fights : int
-        The number of fights to play.
-    seed : int
-        The seed of the random numbers. The same seed gives the same fights.
-    firing : {"fixed", "random", "simultaneous"}
-        Whether the seats take turns in order, are drawn at random, or all fire at once.
-
-    Returns
-    -------
-    Simulation
-        The share of the fights that each seat won, with 95% confidence intervals.
-
-    Examples
-    --------
-    >>> from gamesweep import truel
-    >>> truel.simulate([1, 1, 1], [0, 3, 2], fights=10).frequencies
-    (1.0, 0.0, 0.0)
+    The same `seed` gives the same fights. The other arguments are as for `evaluate`.
     """
     rules = _rules(firing, Air.ALLOWED)
     return simulation.simulate(

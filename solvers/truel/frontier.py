@@ -18,7 +18,8 @@ STEPS = 200
 def threshold(cycle: Cycle | str, middle: Number | str, strong: Number | str) -> Number:
     """Return the accuracy from which the weakest player does best to fire into the air.
 
-    This holds in fixed order, for a weakest player whose accuracy is above 0.
+    This holds in fixed order, for a weakest player whose accuracy is above 0. The result is
+    clipped to [0, 1]. If it is above `middle`, the weakest always fires.
 
     Parameters
     ----------
@@ -26,13 +27,8 @@ def threshold(cycle: Cycle | str, middle: Number | str, strong: Number | str) ->
         The order of turns, starting from the weakest: W is the weakest, M the middle player
         and S the strongest.
     middle, strong : float, Fraction or str
-        The accuracies of the other two players, the lower one first.
-
-    Returns
-    -------
-    float or Fraction
-        The threshold, clipped to [0, 1]. If it is above ``middle``, the weakest always fires.
-        Fractions, and text such as ``"3/8"``, give a fraction.
+        The accuracies of the other two players, the lower one first. Fractions, and text such as
+        `"3/8"`, give a fraction.
 
     Examples
     --------

@@ -25,12 +25,6 @@ class Positions(NamedTuple):
         The prize that is turned up, as its points and not its column.
     lead, pot : int or array of int, default 0
         My lead, and the points carried over from ties.
-
-    Examples
-    --------
-    >>> from gamesweep import bidding
-    >>> bidding.Positions([[1, 1, 0]], [[1, 0, 1]], [[0, 1, 1]], prize=[3], lead=1).pot
-    0
     """
 
     mine: np.ndarray

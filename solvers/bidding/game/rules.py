@@ -74,12 +74,6 @@ class Position:
         My points minus the rival's.
     pot : int, default 0
         The points carried over from tied rounds.
-
-    Examples
-    --------
-    >>> from gamesweep import bidding
-    >>> bidding.Position(mine=(1, 3), theirs=(2, 3), prizes=(1, 2), lead=-3).lead
-    -3
     """
 
     mine: tuple[int, ...]
@@ -89,28 +83,9 @@ class Position:
     pot: int = 0
 
     def after(self, prize: int, bid: int, rival_bid: int, rules: Rules) -> "Position":
-        """Play one round.
+        """Return the position after a round in which I bid `bid` for `prize`.
 
-        Parameters
-        ----------
-        prize : int
-            The prize that is turned up.
-        bid, rival_bid : int
-            The cards that I and the rival bid for it.
-        rules : Rules
-            The `rules` attribute of a solution or a policy.
-
-        Returns
-        -------
-        Position
-            The position before the next round.
-
-        Examples
-        --------
-        >>> from gamesweep import bidding
-        >>> solution = bidding.solve(3)
-        >>> solution.position.after(2, 3, 1, solution.rules)
-        Position(mine=(1, 2), theirs=(2, 3), prizes=(1, 3), lead=2, pot=0)
+        `rules` is the `rules` attribute of a solution or a policy.
         """
         stake = prize + self.pot
         carried = bid == rival_bid and rules.ties is Ties.CARRY

@@ -71,11 +71,6 @@ def solve(
     tolerance : float, optional
         The largest acceptable `error_bound`, such as 1e-3. This is quicker, but gives no ranges.
 
-    Returns
-    -------
-    Solution
-        The value to me, and the optimal mixes for each prize that may be turned up.
-
     Raises
     ------
     InputError
@@ -104,22 +99,8 @@ def optimal_policy(
 ) -> OptimalPolicy:
     """Solve a game once, and return a policy that plays optimally in every position.
 
-    Parameters
-    ----------
-    cards : int, optional
-        Both hands and the prizes are 1 to `cards`.
-    exact : bool, optional
-        Solve in fractions, or else in floats with an error bound. The default is fractions for up
-        to 5 cards.
-    force : bool, default False
-        Start even if the estimate is over an hour or 16 GB.
-    **description
-        The rules and the start, as `solve` takes them.
-
-    Returns
-    -------
-    OptimalPolicy
-        Call it with a position and the prize turned up, or give its `lookup` a batch.
+    The arguments are as for `solve`. Call the policy with a position and the prize turned up, or
+    pass a batch of positions to its `lookup`.
 
     Examples
     --------

@@ -49,13 +49,6 @@ class OptimalPolicy:
         The rules of the game.
     start : Position
         The position before the first round.
-
-    Examples
-    --------
-    >>> from gamesweep import bidding
-    >>> optimal = bidding.optimal_policy(3)
-    >>> optimal.start
-    Position(mine=(1, 2, 3), theirs=(1, 2, 3), prizes=(1, 2, 3), lead=0, pot=0)
     """
 
     def __init__(self, game: Game, exact: bool, kept: Tablebase | None = None) -> None:
@@ -66,26 +59,9 @@ class OptimalPolicy:
         self._values = ExactValues(game.rules) if exact else self._tablebase
 
     def __call__(self, position: Position, prize: int) -> dict[int, float]:
-        """Return my optimal mix in one position.
+        """Return an optimal probability for each card in my hand. Other mixes may be optimal too.
 
-        Parameters
-        ----------
-        position : Position
-            The position, whose `prizes` include the one that is turned up.
-        prize : int
-            The prize that is turned up.
-
-        Returns
-        -------
-        dict
-            The probability of each card in my hand. Other mixes may be optimal too.
-
-        Examples
-        --------
-        >>> from gamesweep import bidding
-        >>> optimal = bidding.optimal_policy(3)
-        >>> optimal(optimal.start, 3)
-        {1: 0.0, 2: 0.0, 3: 1.0}
+        `prize` is the prize that is turned up, and `position.prizes` includes it.
         """
         position = self._read(position)
         strategy = self.upcard(position, prize).strategy
@@ -105,27 +81,7 @@ class OptimalPolicy:
         return self._values.error_bound
 
     def upcard(self, position: Position, prize: int) -> Upcard:
-        """Solve the matrix game of one position with a prize turned up.
-
-        Parameters
-        ----------
-        position : Position
-            The position, whose `prizes` include the one that is turned up.
-        prize : int
-            The prize that is turned up.
-
-        Returns
-        -------
-        Upcard
-            The value, the payoff of each pair of bids, and both players' optimal mixes.
-
-        Examples
-        --------
-        >>> from gamesweep import bidding
-        >>> position = bidding.Position((1, 2), (2, 3), (1, 2), lead=3)
-        >>> print(bidding.optimal_policy(3).upcard(position, 2).value)
-        1/2
-        """
+        """Solve a position's matrix game when `prize`, one of its `prizes`, is turned up."""
         game = Game(self.rules, self._read(position), self._game.tolerance)
         prize = read_upcard(game, prize)
         if game.cards <= self._game.cards:
@@ -144,25 +100,7 @@ class OptimalPolicy:
         return solve_upcard(values_of(game, exact=False), game.start, prize)
 
     def lookup(self, positions: Positions) -> Answers:
-        """Look up many positions at once, as arrays.
-
-        Parameters
-        ----------
-        positions : Positions
-            One row for each position. Each must be able to arise in this game.
-
-        Returns
-        -------
-        Answers
-            The value and both players' optimal mixes, with one row for each position.
-
-        Examples
-        --------
-        >>> from gamesweep import bidding
-        >>> opening = bidding.Positions([[1, 1, 1]], [[1, 1, 1]], [[1, 1, 1]], prize=[3])
-        >>> bidding.optimal_policy(3).lookup(opening).strategy.round(6).tolist()
-        [[0.0, 0.0, 1.0]]
-        """
+        """Look up many positions at once. Each must be able to arise in this game."""
         from gamesweep.solvers.bidding.optimal.lookup import look_up
 
         return look_up(self._tablebase, self._columns, self._columns.read(positions))
@@ -178,15 +116,14 @@ class OptimalPolicy:
     ) -> tuple[Positions, Answers]:
         """Play seeded games, and return their positions and answers as training data.
 
-        The last round of each game is left out, because it has no choice.
+        The rows are in the order of play, and the same `seed` gives the same rows. The last round
+        of each game is left out, because it has no choice.
 
         Parameters
         ----------
         count : int
             The number of positions, up to 10 million. If the filters leave fewer in the game,
             those are returned with a warning.
-        seed : int, default 0
-            The same seed gives the same rows.
         explore : float, default 0.2
             The probability that a bid is drawn from the whole hand, not from the optimal mix.
         distinct : bool, default False
@@ -194,20 +131,6 @@ class OptimalPolicy:
         undecided : bool, default False
             Leave out positions whose value is +1 or -1 to within `error_bound`: those in which
             one player can force a win. In a game for points, no position is left out.
-
-        Returns
-        -------
-        positions : Positions
-            In the order of play.
-        answers : Answers
-            Their values and optimal mixes.
-
-        Examples
-        --------
-        >>> from gamesweep import bidding
-        >>> positions, answers = bidding.optimal_policy(4).sample(50, distinct=True, undecided=True)
-        >>> positions.mine.shape, bool(abs(answers.value).max() < 1)
-        ((50, 4), True)
         """
         count = named("count", parse_whole, count, 1, MOST_SAMPLED_IN_MEMORY)
         seed = named("seed", parse_whole, seed, 0)

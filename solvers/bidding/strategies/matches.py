@@ -93,9 +93,6 @@ def match(
           `exploitability` describes it. It sees the game from its own seat;
         - a solved game or a best reply;
         - an OpenSpiel policy, which plays as player 0 if it is first and player 1 if second.
-    cards : int, optional
-        Both hands and the prizes are 1 to `cards`. A solved game, a best reply or an OpenSpiel
-        policy has its own.
     exact : bool, optional
         True allows twenty times the usual work for an exact answer, and raises an error if that is
         not enough. False always samples.
@@ -106,12 +103,8 @@ def match(
         The same seed gives the same games, unless a function draws its own random numbers.
     batch : bool, default False
         Whether a function takes `Positions`, if its signature allows both one and two arguments.
-    force : bool, default False
-        Compute "optimal" or "best-reply" even if the estimate is over an hour or 16 GB.
-    progress : bool, default True
-        Show progress on standard error if the call takes more than a few seconds.
-    **description
-        The rules and the start, as `solve` takes them.
+    cards, force, progress, **description
+        As for `exploitability`. `force` applies to computing "optimal" and "best-reply".
 
     Examples
     --------

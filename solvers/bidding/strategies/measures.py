@@ -34,8 +34,9 @@ def exploitability(
 ) -> float:
     """Compute how much less than the game's value a policy earns against the best reply to it.
 
-    The policy is asked only in positions that it can reach and in which its bid matters. It must
-    return its probabilities, not a bid drawn from them.
+    The result is in the units of the objective, and 0 for an optimal policy. The policy is asked
+    only in positions that it can reach and in which its bid matters. It must return its
+    probabilities, not a bid drawn from them.
 
     Parameters
     ----------
@@ -45,23 +46,17 @@ def exploitability(
         gets the earlier rounds, each as (prize, its card, the rival's card). See `match` for the
         other kinds.
     cards : int, optional
-        Both hands and the prizes are 1 to `cards`. A solved game or OpenSpiel policy has its own.
+        Both hands and the prizes are 1 to `cards`. A solved game, a best reply or an OpenSpiel
+        policy has its own.
     batch : bool, default False
         Call the function with `Positions`. It then returns a bid or a row for each position.
     player : {0, 1}, optional
         The player of an OpenSpiel policy to measure. By default the result is the mean over the
         players that the policy has, as OpenSpiel defines exploitability.
-    force : bool, default False
-        Start even if the estimate is over an hour or 16 GB.
     progress : bool, default True
         Show progress on standard error if the call takes more than a few seconds.
-    **description
-        The rules and the start, as `solve` takes them.
-
-    Returns
-    -------
-    float
-        0 for an optimal policy, and more for a weaker one, in the units of the objective.
+    force, **description
+        As for `solve`. The description gives the rules and the start.
 
     Examples
     --------

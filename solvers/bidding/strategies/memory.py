@@ -140,7 +140,7 @@ def play_one(game: Game, first: Player, second: Player, choose: Choose) -> int:
 
 
 def players_apart(first: Strategy, second: Strategy) -> tuple[Player, Player]:
-    """Return the two players. A bot that meets itself meets a copy, with notes of its own."""
+    """Return the two players. A bot that plays against itself gets a copy with its own memory."""
     if isinstance(first, Bot) and isinstance(second, Bot) and first.policy == second.policy:
         (second := copy.copy(second)).policy = _private_copy(first.policy)
     return player_of(first), player_of(second)

@@ -77,12 +77,6 @@ class BestReply:
         The rules of the game.
     start : Position
         The position before the first round, from the reply's seat.
-
-    Examples
-    --------
-    >>> from gamesweep import bidding
-    >>> bidding.best_reply("prize", 4, objective="points")
-    <BestReply: it earns 2.000000, and the exploitability is 2.000000>
     """
 
     def __init__(
@@ -101,28 +95,11 @@ class BestReply:
     def __call__(
         self, position: Position, prize: int, history: Sequence[Sequence[int]] = ()
     ) -> dict[int, float]:
-        """Return the reply's bid in one position.
+        """Return the probability of each card in the reply's hand.
 
-        Parameters
-        ----------
-        position : Position
-            The position from the reply's seat. Its `prizes` include the one that is turned up.
-        prize : int
-            The prize that is turned up.
-        history : sequence of (prize, my card, rival's card), optional
-            The earlier rounds. Only a reply to an OpenSpiel policy needs them.
-
-        Returns
-        -------
-        dict
-            The probability of each card in the hand.
-
-        Examples
-        --------
-        >>> from gamesweep import bidding
-        >>> reply = bidding.best_reply("prize", 4, objective="points")
-        >>> reply(reply.start, 2)
-        {1: 0.0, 2: 0.0, 3: 1.0, 4: 0.0}
+        `position` is seen from the reply's seat, and its `prizes` include `prize`, which is turned
+        up. Only a reply to an OpenSpiel policy needs `history`: the earlier rounds, each as (prize,
+        my card, rival's card).
         """
         if not isinstance(position, Position):
             raise InputError(f"give a Position(mine, theirs, prizes, lead), not {quoted(position)}")
@@ -141,24 +118,9 @@ class BestReply:
         return self._reply.mix_in(position, prize, rounds)
 
     def lookup(self, positions: Positions) -> np.ndarray:
-        """Return the reply's bids in many positions at once.
+        """Return the probabilities of the reply's bids in many positions, seen from its seat.
 
-        Parameters
-        ----------
-        positions : Positions
-            One row for each position, from the reply's seat.
-
-        Returns
-        -------
-        numpy.ndarray
-            A row of probabilities for each position, with a column for each card of the game.
-
-        Examples
-        --------
-        >>> from gamesweep import bidding
-        >>> opening = bidding.Positions([[1, 1, 1, 1]], [[1, 1, 1, 1]], [[1, 1, 1, 1]], prize=[4])
-        >>> bidding.best_reply("prize", 4, objective="points").lookup(opening).tolist()
-        [[1.0, 0.0, 0.0, 0.0]]
+        The result has a row for each position and a column for each card of the game.
         """
         import numpy as np
 
@@ -184,33 +146,14 @@ class BestReply:
         force: bool = False,
         progress: bool = True,
     ) -> list[Weakness]:
-        """List the positions where the given policy loses most, weighted by how often they arise.
+        """List the `count` positions in which the given policy has the largest `weighted_loss`.
 
-        Over all positions, the weighted losses add up to the exploitability. Only positive ones
-        are listed. A loss is negative where the reply gives up a little to gain more later.
+        The largest comes first. Each loss is weighted by how often its position arises, and over
+        all positions they add up to the exploitability. Only positive losses are listed. A loss is
+        negative where the reply gives up a little to gain more later.
 
-        Parameters
-        ----------
-        count : int, default 10
-            The most positions to list.
-        optimal : OptimalPolicy, optional
-            The solved game, such as `results.policy()`. Without it, the game is solved here.
-        force : bool, default False
-            Solve the game even if the estimate is over an hour or 16 GB.
-        progress : bool, default True
-            Show progress on standard error if the search takes more than a few seconds.
-
-        Returns
-        -------
-        list of Weakness
-            Sorted by `weighted_loss`, the largest first.
-
-        Examples
-        --------
-        >>> from gamesweep import bidding
-        >>> [worst] = bidding.best_reply("highest", 3, objective="points").worst_positions(1)
-        >>> worst.prize, worst.mix, worst.reply
-        (1, {1: 0.0, 2: 0.0, 3: 1.0}, 1)
+        `optimal` is the solved game, such as `results.policy()`. Without it, the game is solved
+        here. `force` and `progress` are as for `exploitability`.
         """
         from gamesweep.solvers.bidding.strategies.weaknesses import largest_losses
 
