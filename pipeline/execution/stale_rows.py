@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gamesweep.pipeline.errors import RecordError, RunError
-from gamesweep.pipeline.functions.inputs import Inputs, stamp_of
+from gamesweep.pipeline.functions.inputs import Inputs, look_of, stamp_of
 from gamesweep.pipeline.functions.partition import FunctionPartition
 from gamesweep.pipeline.functions.planning import SEED_FACT
 from gamesweep.pipeline.functions.recheck import Finding, Recheck, Stored, results_in
@@ -85,10 +85,10 @@ def check_stored_rows(
     files, facts = inputs.changed_files(), list(inputs.changed_facts(code.facts))
     if inputs.has_drawn and (seed := [fact for fact in facts if fact.startswith(SEED_FACT)]):
         raise _refusal(folder, function, _changed(seed), None)
-    causes = [*(f"the file {path}" for path in files), *facts]
+    causes = [*(f"the file {path}" for path in files + inputs.changed_doubtful_files()), *facts]
     if code.is_checked and files:
         raise _refusal(folder, function, _changed(causes), function.settings["version"])
-    if code.is_checked and (retries or not status.complete or facts or inputs.facts is None):
+    if code.is_checked and (retries or not status.complete or causes or inputs.facts is None):
         workspace = PartWorkspace.of(folder, lease.token, planned, 0)
         stored = list(_stored_points(planned, function, workspace))
         recheck = Recheck(stored, code.unstable_columns, inputs.is_unseeded)
@@ -107,6 +107,7 @@ def check_stored_rows(
         inputs = replace(found, is_unseeded=inputs.is_unseeded)
     stamps = {path: stamp_of(path) if path in files else stamp for path, stamp in inputs.files}
     written = sorted(set(inputs.written))
+    inputs.doubtful = {path: look_of(path) for path in inputs.doubtful}
     return replace(inputs, facts=dict(code.facts), files=list(stamps.items()), written=written)
 
 

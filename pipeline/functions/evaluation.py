@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from gamesweep.pipeline.errors import RunError
 from gamesweep.pipeline.functions import child, returned
+from gamesweep.pipeline.functions.inputs import FileWatcher
 from gamesweep.pipeline.functions.loading import user_traceback
 from gamesweep.pipeline.functions.randomness import COPY, RNG, Seeding, SharedGenerators, generator
 from gamesweep.pipeline.points import Design
@@ -81,9 +82,14 @@ class Evaluator:
     """Calls a user's function on ranges of points, adapting the batch size to its speed."""
 
     def __init__(
-        self, function: Callable[..., Any], calling: Calling, generators: Sequence[Any] = ()
+        self,
+        function: Callable[..., Any],
+        calling: Calling,
+        generators: Sequence[Any] = (),
+        watcher: FileWatcher | None = None,
     ) -> None:
         self.function, self.calling = function, calling
+        self._watcher, self._opened = watcher, watcher.new if watcher else []
         self.has_drawn = False
         """Whether the function has drawn from a generator other than `rng`."""
         self._shared = SharedGenerators(generators)
@@ -152,6 +158,7 @@ class Evaluator:
         failure: Exception | None = None
         previous = next_check = clock()
         for index, arguments in enumerate(calls):
+            opened_before = len(self._opened)
             try:
                 if type(arguments) is not dict:
                     raise arguments
@@ -163,6 +170,7 @@ class Evaluator:
             except (Exception, SystemExit) as error:
                 if child.is_fork:
                     child.end_fork(error)
+                self._note_failure(opened_before)
                 if not calling.records_errors:
                     failure = _failure(error, points, index, can_record=calling.can_record_errors)
                     break
@@ -182,6 +190,10 @@ class Evaluator:
         repeated = points.take(np.repeat(np.arange(len(counts)), np.array(counts, int)))
         table = returned.rows_table(self._with_errors(repeated, errors), rows)
         return Evaluated(table, len(counts), failure)
+
+    def _note_failure(self, opened_before: int) -> None:
+        if self._watcher:
+            self._watcher.doubt_since(opened_before)
 
     def _arguments(self, points: pa.Table, first: int, seeds: bool) -> Iterator[Any]:
         calling, request = self.calling, self._request
@@ -226,6 +238,7 @@ class Evaluator:
         arguments = {name: self._array(name, points[name]) for name in self.calling.arguments}
         arguments |= self._prepare_draws(points[:1].to_pylist()[0], first, seeds=True)
         child.report_points(range(first, first + len(points)))
+        opened_before = len(self._opened)
         try:
             if first in self._request.stuck and len(points) == 1:
                 raise self._timeout()
@@ -233,6 +246,7 @@ class Evaluator:
         except (Exception, SystemExit) as error:
             if child.is_fork:
                 child.end_fork(error)
+            self._note_failure(opened_before)
             raised = error
         else:
             if child.is_fork:

@@ -9,7 +9,7 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -24,6 +24,7 @@ Stamp = tuple[int, int, str]
 
 _MOST_FILES = 10_000
 _SYSTEM = ("/dev/", "/proc/", "/sys/", "/etc/", "/run/", "/usr/")
+_NOT_SYSTEM = ("/dev/shm/", "/run/media/", "/usr/src/")
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _EVENTS = frozenset({"open", "sqlite3.connect", "subprocess.Popen", "os.system", "os.rename"})
 _NO_DATA = ("importlib", "linecache", "gamesweep", "numba")
@@ -39,6 +40,11 @@ class Inputs:
     files: list[tuple[str, Stamp]] = field(default_factory=list)
     written: list[str] = field(default_factory=list)
     """The files that the function has written, which are therefore no data of its."""
+    doubtful: dict[str, str] = field(default_factory=dict)
+    """The files that no row is known to depend on, each with its `look_of`.
+
+    Only a failing point has opened them, or the code names them, perhaps to a compiled library.
+    """
     has_drawn: bool = False
     """Whether the function has drawn from a generator other than `rng`."""
     is_unseeded: bool = False
@@ -53,6 +59,7 @@ class Inputs:
                 merged.facts = merged.facts if note.facts is None else note.facts
                 merged.files += note.files
                 merged.written += note.written
+                merged.doubtful |= note.doubtful
                 merged.has_drawn |= note.has_drawn
                 merged.is_unseeded |= note.is_unseeded
         return merged
@@ -80,6 +87,11 @@ class Inputs:
                     changed.add(path)
         return sorted(changed)
 
+    def changed_doubtful_files(self) -> list[str]:
+        known = {*self.written, *(path for path, _ in self.files)}
+        looks = {path: look_of(path) for path in self.doubtful.keys() - known}
+        return sorted(path for path, look in looks.items() if look not in ("", self.doubtful[path]))
+
     def changed_facts(self, facts: Mapping[str, str]) -> Iterator[str]:
         """Describe each version or setting that differs from the recorded one."""
         for name in {**(self.facts or {}), **facts} if self.facts is not None else ():
@@ -96,6 +108,13 @@ def stamp_of(path: str) -> Stamp:
     return stat.st_size, stat.st_mtime_ns, checksum.hexdigest()
 
 
+def look_of(path: str) -> str:
+    """Return a file's size and time of change, or "" if it is not here."""
+    with contextlib.suppress(OSError):
+        return f"{(stat := os.stat(path)).st_size} {stat.st_mtime_ns}"
+    return ""
+
+
 def _home(partition_id: str) -> str:
     return f"{layout.FUNCTIONS}/{partition_id}"
 
@@ -103,10 +122,13 @@ def _home(partition_id: str) -> str:
 class FileWatcher:
     """Notes the files that a user's function opens, and those that it names to other programs."""
 
-    def __init__(self, run_began: int) -> None:
+    def __init__(self, run_began: int, named_files: Iterable[str]) -> None:
         self._began, self._directory = run_began, os.getcwd()
         self._seen: set[tuple[str, bool]] = set()
-        self._new: list[tuple[str, bool]] = []
+        self.new: list[tuple[str, bool]] = []
+        """The files first opened since the last note, and whether each was opened for writing."""
+        self._doubtful = set(map(os.path.abspath, named_files))
+        self._doubted = set(self._doubtful)
         self._said_drawn = False
         note = self._note
 
@@ -116,10 +138,19 @@ class FileWatcher:
 
         sys.addaudithook(hook)
 
+    def doubt_since(self, count: int) -> None:
+        """Count the files read after the first `count` of `new` as doubtful: their point failed."""
+        read = {entry for entry in self.new[count:] if not entry[1]}
+        self.new[count:] = [entry for entry in self.new[count:] if entry not in read]
+        self._seen -= read
+        self._doubtful |= {path for path, _ in read} - self._doubted
+        self._doubted |= {path for path, _ in read}
+
     def save(self, folder: Folder, partition_id: str, has_drawn: bool) -> None:
         """Add a note to the run's folder about what has happened since the last one."""
-        note, new = Inputs(has_drawn=has_drawn), self._new
-        self._new = []
+        note, new = Inputs(has_drawn=has_drawn), [*self.new, *((p, None) for p in self._doubtful)]
+        self.new.clear()
+        self._doubtful.clear()
         for path, is_written in new:
             with contextlib.suppress(OSError, ValueError):
                 if not (os.path.isfile(path) and _may_be_data(path)):
@@ -128,9 +159,13 @@ class FileWatcher:
                 name = path.removeprefix(os.path.join(self._directory, ""))
                 if is_written:
                     note.written.append(name)
-                elif os.stat(path).st_mtime_ns < self._began:  # Else the run itself has made it.
+                elif os.stat(path).st_mtime_ns >= self._began:  # The run itself has made it.
+                    continue
+                elif is_written is None:
+                    note.doubtful[name] = look_of(path)
+                else:
                     note.files.append((name, stamp_of(path)))
-        if note.files or note.written or has_drawn > self._said_drawn:
+        if note.files or note.written or note.doubtful or has_drawn > self._said_drawn:
             note.save(folder, partition_id)
             self._said_drawn = has_drawn
 
@@ -147,7 +182,7 @@ class FileWatcher:
                 entry = os.path.abspath(os.fsdecode(path)), is_written
                 if entry not in self._seen and _is_opened_by_the_user():
                     self._seen.add(entry)
-                    self._new.append(entry)
+                    self.new.append(entry)
 
 
 def _is_opened_by_the_user() -> bool:
@@ -165,5 +200,6 @@ def _is_opened_by_the_user() -> bool:
 def _may_be_data(path: str) -> bool:
     """Tell a user's file from those of the system, of libraries, and of settings in the home."""
     in_settings = path.startswith(str(Path.home() / "_")[:-1] + ".")
-    is_program = os.path.samefile(path, sys.executable)
-    return not (path.startswith(_SYSTEM) or in_settings or is_program) and is_user_path(path)
+    is_program = os.path.realpath(path) == os.path.realpath(sys.executable)
+    is_system = path.startswith(_SYSTEM) and not path.startswith(_NOT_SYSTEM)
+    return not (is_system or in_settings or is_program) and is_user_path(path)

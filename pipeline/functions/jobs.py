@@ -86,9 +86,10 @@ class Job:
 
 @functools.cache
 def _loaded(packed: bytes) -> tuple[Callable[[Calling], Evaluator], FileWatcher]:
-    function, generators, packed_at = unpack(packed)
-    evaluator = functools.cache(lambda calling: Evaluator(function, calling, generators))
-    return evaluator, FileWatcher(packed_at)
+    function, generators, packed_at, named_files = unpack(packed)
+    watcher = FileWatcher(packed_at, named_files)
+    evaluator = functools.cache(lambda calling: Evaluator(function, calling, generators, watcher))
+    return evaluator, watcher
 
 
 def _run(packed: bytes, job: Job, workspace: Any) -> Outcome:

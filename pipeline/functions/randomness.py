@@ -2,9 +2,10 @@
 
 import hashlib
 import random
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,10 +45,13 @@ def generator(key: bytes) -> np.random.Generator:
 
 
 class SharedGenerators:
-    """The generators that outlive a call: `random`, `numpy.random`, and the user's own."""
+    """The generators that outlive a call: `random`, `numpy.random`, Numba's and the user's."""
 
     def __init__(self, own: Sequence[tuple[Any, str]]) -> None:
         self._all = [(random, ""), (np.random, ""), *own]
+        if numba := sys.modules.get("numba._helperlib"):
+            states = numba.rnd_get_py_state_ptr(), numba.rnd_get_np_state_ptr()
+            self._all += [(_NumbaGenerator(numba, state), "") for state in states]
         self._state: object = None
         # NumPy asks this function for the seed of a generator that is given none.
         np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
@@ -69,6 +73,19 @@ class SharedGenerators:
 
     def _read_state(self) -> list[object]:
         return [_state_of(each) for each, _ in self._all]
+
+
+class _NumbaGenerator(NamedTuple):
+    """What compiled code draws from, in place of `random` or `numpy.random`."""
+
+    library: Any
+    address: int
+
+    def seed(self, key: bytes) -> None:
+        self.library.rnd_seed(self.address, key)
+
+    def getstate(self) -> object:
+        return self.library.rnd_get_state(self.address)
 
 
 def _state_of(source: Any) -> object:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from gamesweep.pipeline.functions.jobs import Job, Outcome
@@ -20,8 +21,8 @@ _SECONDS = 0.5
 """No further point is begun after this long, so a slow function repeats only one."""
 _MOST_CALLS = 30
 """How often a point is computed to tell noise from a change, if the function is quick enough."""
-_CLOSE = 1e-9
-"""The relative difference that another processor's rounding may cause."""
+_CLOSE, _CLOSE_IN_32_BITS = 1e-9, 1e-4
+"""The relative difference that rounding may cause on another processor, or in another batch."""
 
 Columns = dict[str, list[Any]]
 
@@ -54,6 +55,8 @@ class Recheck:
             if self.is_unseeded and outcome.has_drawn:
                 return Finding(None)
             now, calls = _results(outcome), 1
+            if _cannot_be_repeated(job, outcome, now):
+                return Finding(None, is_blind=True)
             took = outcome.seconds or time.perf_counter() - began
             most = max(3, min(_MOST_CALLS, int(4 * _SECONDS / took)))
             while (differing := _differing(stored, now) - ignored) and calls < most:
@@ -76,6 +79,13 @@ def results_in(rows: pa.Table) -> Columns:
     return {name: rows[name].to_pylist() for name in names if rows[name].null_count < len(rows)}
 
 
+def _cannot_be_repeated(job: Job, outcome: Outcome, now: Columns) -> bool:
+    """Tell whether a point drew in a batch of unknown size, or meets what its first call wrote."""
+    if job.calling.batch and job.calling.grain == 1 and outcome.has_drawn:
+        return True
+    return FileExistsError.__name__ in str(now.get(widening.ERROR.name))
+
+
 def _results(outcome: Outcome) -> Columns:
     if outcome.failure or outcome.rows is None:
         return {widening.ERROR.name: [str(outcome.failure)]}
@@ -90,8 +100,14 @@ def _same(first: Any, second: Any) -> bool:
     if isinstance(first, list) and isinstance(second, list):
         return len(first) == len(second) and all(map(_same, first, second))
     if isinstance(first, float) and isinstance(second, float):
-        return math.isclose(first, second, rel_tol=_CLOSE) or (first != first and second != second)
+        close = _CLOSE_IN_32_BITS if _is_float32(first) and _is_float32(second) else _CLOSE
+        return math.isclose(first, second, rel_tol=close) or (first != first and second != second)
     return bool(first == second)
+
+
+def _is_float32(value: float) -> bool:
+    """Tell whether a number seems to have been computed in 32 bits. A whole one may be a count."""
+    return abs(value) < 2**23 and not value.is_integer() and float(np.float32(value)) == value
 
 
 def _describe(job: Job, name: str, stored: Columns, now: Columns) -> str:

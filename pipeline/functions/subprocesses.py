@@ -28,6 +28,8 @@ _START = (
     f"sys.path[:] = sys.argv[3:]; from {child.__name__} import serve; serve()"
 )
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS")
+_HASH_SEED = "6640"
+"""Fixed, so that a set of strings has one order in every process. Dask's workers have this seed."""
 
 current_run = threading.local()
 """Thread-local state: its `token` is the id of the run whose task this thread is working on."""
@@ -57,7 +59,8 @@ def call_in_subprocess(
     """Return `function(packed, *arguments)`, computed in a child process. Raise `EndedError`.
 
     A child is kept for later calls of the same run with the same `packed`, which it is sent once.
-    `timeout` limits each of the child's `report_points`. `fresh` asks for a child that is new.
+    `timeout` limits each of the child's `report_points`. `fresh` asks for a child that is new,
+    and that has a random hash seed.
     """
 
     def attempt(reports_points: bool) -> T:
@@ -104,13 +107,10 @@ def _idle_child(token: str, packed: bytes, fresh: bool) -> Iterator["_Child"]:
     with _lock:
         if token in _stopped_runs:
             raise RunError("The run has ended.")
-        used = (
-            c for c in _children if not (c.busy or fresh) and (c.token, c.packed) == (token, packed)
-        )
-        if not (
-            chosen := next(used, None) or next((c for c in _children if c.token is None), None)
-        ):
-            _children.append(chosen := _Child())
+        used = [c for c in _children if not c.busy and (c.token, c.packed) == (token, packed)]
+        idle = [] if fresh else used or [c for c in _children if c.token is None]
+        if not (chosen := next(iter(idle), None)):
+            _children.append(chosen := _Child("random" if fresh else _HASH_SEED))
         chosen.token, chosen.busy = token, True
     try:
         chosen.load(packed)
@@ -121,7 +121,7 @@ def _idle_child(token: str, packed: bytes, fresh: bool) -> Iterator["_Child"]:
 
 
 class _Child:
-    def __init__(self) -> None:
+    def __init__(self, hash_seed: str = _HASH_SEED) -> None:
         self.token: str | None = None
         """The run that the process serves, or None while it is a spare."""
         self.packed = b""
@@ -138,7 +138,7 @@ class _Child:
             pass_fds=[watched] * guard.IS_POSSIBLE,
             start_new_session=True,
             # Every core has a process, so a library's own threads would only compete.
-            env=dict.fromkeys(_THREAD_LIMITS, "1") | dict(os.environ),
+            env=dict.fromkeys(_THREAD_LIMITS, "1") | {"PYTHONHASHSEED": hash_seed, **os.environ},
         )
         os.close(watched)
 

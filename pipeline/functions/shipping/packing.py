@@ -27,6 +27,7 @@ from gamesweep.solvers.identity import digest
 _DEEPEST = 8
 _BY_NAME = {"import_module", "__import__", "modules"}
 _LOOKUPS = {"globals", "eval", "exec", *_BY_NAME}
+_DRAWS = {"random", "default_rng", "rvs"}
 _PLAIN = (type(None), bool, int, float, str)
 
 
@@ -81,10 +82,11 @@ class _Packer:
             lines=found.lines,
             imports=imports,
             libraries=found.libraries,
+            named_files=sorted(w for w in found.words if w[-3:] != ".py" and os.path.isfile(w)),
             settings=pickled_settings.getvalue(),
             objects=file.getvalue(),
         )
-        may_draw = bool(generators) or "random" in found.words | found.libraries
+        may_draw = bool(generators or _DRAWS & (found.words | found.libraries))
         return Packed(pickle.dumps(parcel), dict(self._facts(settings)), may_draw)
 
     def _follow(self) -> None:

@@ -11,6 +11,7 @@ import functools
 import linecache
 import marshal
 import operator
+import pathlib
 import random
 import sys
 import threading
@@ -54,7 +55,7 @@ class Found:
     compiled: dict[str, str] = field(default_factory=dict)
     """The options and fixed signatures of each Numba function, by its name."""
     words: set[str] = field(default_factory=set)
-    """The names and strings in the user's code."""
+    """The names and strings in the user's code, and the strings and paths in its globals."""
     libraries: set[str] = field(default_factory=set)
     lines: dict[str, list[str]] = field(default_factory=dict)
     """The source of each file or notebook cell, for tracebacks on the workers."""
@@ -166,6 +167,8 @@ class Pickler(cloudpickle.Pickler):
         names = {name for each in codes for name in each.co_names}
         found.words |= names | {c for each in codes for c in each.co_consts if type(c) is str}
         found.libraries |= {s.argval.partition(".")[0] for s in steps if s.opname == "IMPORT_NAME"}
+        held = [namespace.variables.get(name) for name in read]
+        found.words |= {str(each) for each in held if issubclass(type(each), str | pathlib.Path)}
         looks_up = read & {"globals", "eval", "exec"} or {"sys", "modules"} <= names
         if looks_up or "__main__" in names or found.is_imported(namespace.module):
             found.hold(namespace)
@@ -239,6 +242,7 @@ class Pickler(cloudpickle.Pickler):
         if issubclass(kind, _GENERATORS) and kind is not random.SystemRandom:
             if is_global_generator(value):
                 name = "random" if kind is random.Random else "numpy.random"
+                found.words.add("random")
                 return operator.attrgetter("random.__self__"), (sys.modules[name],)
             found.generators.setdefault(id(value), (value, describe_generator(value)))
         if hasattr(kind, "disable_compile"):  # One of Numba's functions

@@ -41,6 +41,8 @@ class Parcel(NamedTuple):
     imports: Sequence[str]
     """The user's modules to import, in the order in which the client did."""
     libraries: Collection[str]
+    named_files: Sequence[str]
+    """The strings in the user's code that are the paths of files, other than of code."""
     settings: bytes
     objects: bytes
 
@@ -50,6 +52,7 @@ class Unpacked(NamedTuple):
     generators: Sequence[tuple[Any, str]]
     """The random generators that were made outside the function, each with its seed's checksum."""
     packed_at: int
+    named_files: Sequence[str]
 
 
 @functools.cache
@@ -80,7 +83,7 @@ def unpack(packed: bytes) -> Unpacked:
             f"A worker cannot load the function:\n{user_traceback(error)}\n"
             "Install what it imports on the workers."
         ) from None
-    return Unpacked(function, generators, parcel.packed_at)
+    return Unpacked(function, generators, parcel.packed_at, parcel.named_files)
 
 
 class _Importer:

@@ -9,10 +9,15 @@ import types
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import gamesweep
 from gamesweep import InputError, RunError
+from gamesweep.pipeline.functions.inputs import _may_be_data
+from gamesweep.pipeline.functions.recheck import _same
 from tests.pipeline.sweeps.function.test_sweep import calls, logged, sweep
 from tests.support.runs import stamps
 
@@ -46,6 +51,68 @@ def test_a_changed_data_file_is_named_and_overwrite_computes_every_row_again():
     for read in lambda: values(first), lambda: first.dataset("results"):
         with pytest.raises(RunError, match="overwritten since these results were opened"):
             read()
+
+
+def test_a_file_that_only_a_failing_point_has_read_may_be_mended():
+    def read(n):
+        os.mkdir(f"logs{n}") if n == 1 else None  # So this point cannot be computed twice.
+        return int(Path(f"{n}.txt").read_text())
+
+    Path("1.txt").write_text("1"), Path("2.txt").write_text("two")
+    with pytest.raises(RunError, match="failed at n=2"):
+        sweep(read, {"n": [1, 2]}, "out")
+    Path("2.txt").write_text("2")
+    with pytest.warns(UserWarning, match="cannot be checked"):
+        assert values(sweep(read, {"n": [1, 2]}, "out")) == [1, 2]
+    Path("2.txt").write_text("20")
+    with pytest.raises(InputError, match=r"the file 2\.txt"):
+        sweep(read, {"n": [1, 2]}, "out")
+
+
+@pytest.mark.slow
+def test_a_finished_sweep_is_refused_if_a_file_that_compiled_code_reads_has_changed():
+    def scaled(n):
+        return n * pq.read_table("k.parquet")["k"][0].as_py()
+
+    pq.write_table(pa.table({"k": [1]}), "k.parquet")
+    sweep(scaled, {"n": [1, 2]}, "out")
+    pq.write_table(pa.table({"k": [100]}), "k.parquet")
+    with pytest.raises(InputError, match=r"changed: the file k\.parquet\."):
+        sweep(scaled, {"n": [1, 2]}, "out")
+
+
+def test_a_containers_project_folder_holds_data_and_the_rest_of_the_system_does_not():
+    assert _may_be_data("/usr/src/app/data.csv")
+    assert not _may_be_data("/usr/share/zoneinfo/UTC")
+
+
+def test_only_results_of_32_bits_may_differ_by_their_rounding():
+    assert _same(float(np.float32(1.4243944)), float(np.float32(1.4243934)))
+    assert not _same(1.4243944, 1.4243934)
+    assert not _same(100000.0, 100001.0)
+
+
+@pytest.mark.slow
+def test_a_batch_that_draws_where_its_code_does_not_show_it_can_grow():
+    def noisy(n):
+        return getattr(np, "RANDOM".lower()).normal(n)
+
+    first = values(sweep(noisy, {"n": range(50)}, "out", batch=True))
+    assert values(sweep(noisy, {"n": range(60)}, "out", batch=True))[:50] == first
+
+
+@pytest.mark.slow
+def test_numbas_draws_and_the_order_of_a_set_are_the_same_in_every_run():
+    import numba
+
+    draw = numba.njit(lambda: [np.random.random(), random.random()])
+
+    def model(n):
+        return {"draws": np.array(draw()), "order": "".join(set("abcdefghijklmnop"))}
+
+    first, second = (sweep(model, {"n": [1, 2]}, out) for out in "ab")
+    assert first.sql("from results") == second.sql("from results")
+    assert len(np.unique(values(first, "draws"))) == 4
 
 
 def test_a_change_that_nothing_records_is_found_by_computing_again():

@@ -303,6 +303,11 @@ def test_equal_rows_draw_apart_and_common_random_numbers_draw_alike(draw):
     assert common[0] != common[1]
 
 
+def test_a_batch_that_draws_by_an_imported_name_has_a_fixed_size():
+    normal = np.random.normal
+    assert plan(lambda a: normal(a), axes={"a": [1]}, batch=True).calling.grain == 4096
+
+
 def test_a_batch_that_draws_from_numpy_does_not_depend_on_the_time_allowed():
     def noise(n):
         return np.random.random(len(n))
