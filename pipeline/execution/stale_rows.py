@@ -37,6 +37,11 @@ from gamesweep.solvers.identity import digest
 _SHOWN = 6
 _PLACES = (0.55, 1, 0.3, 0, 0.8)
 """Where among the stored rows the points are taken. A slow function gets only the first."""
+_OPEN_FILES_UNSEEN = {
+    f"the version of {name}"
+    for name in ("duckdb", "h5py", "netCDF4", "polars", "pyarrow", "xarray")
+}
+"""The facts that a function has if it uses a library that opens files without Python's `open`."""
 
 Compute = Callable[[Recheck, PartWorkspace, bytes], Finding]
 
@@ -88,7 +93,8 @@ def check_stored_rows(
     causes = [*(f"the file {path}" for path in files + inputs.changed_doubtful_files()), *facts]
     if code.is_checked and files:
         raise _refusal(folder, function, _changed(causes), function.settings["version"])
-    if code.is_checked and (retries or not status.complete or causes or inputs.facts is None):
+    may_differ = causes or inputs.facts is None or _OPEN_FILES_UNSEEN & code.facts.keys()
+    if code.is_checked and (retries or not status.complete or may_differ):
         workspace = PartWorkspace.of(folder, lease.token, planned, 0)
         stored = list(_stored_points(planned, function, workspace))
         recheck = Recheck(stored, code.unstable_columns, inputs.is_unseeded)
@@ -149,12 +155,13 @@ def _stored_points(
         else:
             part = parts[round(place * (len(parts) - 1))]
             rows = read_part(workspace.folder, planned.status, part)
-        may_have_failed = any(map(widening.is_error, rows.schema))
+        errors = (rows[field.name] for field in rows.schema if widening.is_error(field))
+        has_failed = any(column.null_count < len(rows) for column in errors)
         if grain > 1:  # The draws depend on the batch, which must be the very same.
-            rows = rows[: 0 if may_have_failed or (is_refined and parts) else grain]
+            rows = rows[: 0 if has_failed or (is_refined and parts) else grain]
             points = function.points_of(rows)
         else:
-            rows = rows.filter(rows[widening.ERROR.name].is_null()) if may_have_failed else rows
+            rows = rows.filter(rows[widening.ERROR.name].is_null()) if has_failed else rows
             points = function.points_of(rows.slice(round(place * max(len(rows) - 1, 0)), 1))
             rows = _rows_at(rows, function, points, planned.status) if len(points) else rows
         if len(points) and not any(points.equals(other) for other in seen):

@@ -3,6 +3,7 @@
 import functools
 import math
 import time
+import timeit
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
@@ -41,6 +42,8 @@ class Job:
     request: Request
     publishes: bool = False
     """Whether the child process writes the rows to the run's folder, or returns them."""
+    changes_clock: bool = False
+    """Whether the process, which must be fresh, is given a clock that shows another time."""
 
     def run(self, workspace: Any, packed: bytes, fresh: bool = False) -> Outcome:
         """Compute the points in a child process. A `workspace` is told which files were read."""
@@ -92,7 +95,23 @@ def _loaded(packed: bytes) -> tuple[Callable[[Calling], Evaluator], FileWatcher]
     return evaluator, watcher
 
 
+def _change_clock() -> None:
+    """Make `time` run ten times as fast and 400 days ahead, so that even a rounded time differs."""
+
+    def changed(read: Callable[[], Any], ahead: int) -> Callable[[], Any]:
+        start = read()
+        return lambda: start + ahead + 10 * (read() - start)
+
+    for name in "time", "perf_counter", "monotonic", "process_time":
+        ahead = 400 * 86_400 * (name == "time")
+        setattr(time, name, changed(getattr(time, name), ahead))
+        setattr(time, f"{name}_ns", changed(getattr(time, f"{name}_ns"), ahead * 10**9))
+    timeit.default_timer = time.perf_counter
+
+
 def _run(packed: bytes, job: Job, workspace: Any) -> Outcome:
+    if job.changes_clock:
+        _change_clock()
     evaluator_for, watcher = _loaded(packed)
     evaluator, first = evaluator_for(job.calling), job.request.points.start
     job.request.design.table(first, first + 1)  # Trigger lazy imports before timing.

@@ -7,7 +7,7 @@ is left out.
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,8 +61,10 @@ class Recheck:
             most = max(3, min(_MOST_CALLS, int(4 * _SECONDS / took)))
             while (differing := _differing(stored, now) - ignored) and calls < most:
                 # A counter changes within a process, and a process id only between processes.
-                again = job.run(None, packed, fresh=calls == 2)
-                ignored |= _differing(now, _results(again))
+                fresh = calls == 2
+                again = _results(replace(job, changes_clock=fresh).run(None, packed, fresh))
+                if not (fresh and widening.ERROR.name in again):  # The clock may have broken it.
+                    ignored |= _differing(now, again)
                 calls += 1
             if differing:
                 return Finding(_describe(job, min(differing), stored, now))

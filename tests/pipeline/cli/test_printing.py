@@ -25,7 +25,7 @@ def test_an_error_bound_is_rounded_up():
 
 def test_a_table_breaks_no_number_on_a_narrow_terminal(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "10")
-    print_table(["who", "wins"], [["weakest", "0.396825 (25/63)"], ["nobody", 0]])
+    print_table(["who", "wins"], [["weakest", "0.396825 (25/63)"], ["nobody", 0]], align="<>")
     assert capsys.readouterr().out.splitlines() == [
         "who                  wins",
         "-------  ----------------",

@@ -197,6 +197,40 @@ def test_results_that_differ_from_call_to_call_resume_and_the_others_are_still_c
         sweep(noisy, {"n": range(1, 11)}, "out")
 
 
+def test_a_rounded_running_time_resumes_under_another_load():
+    def timed(n):
+        began = time.perf_counter()
+        time.sleep(0.1 * len(os.listdir("load")))
+        return {"value": n, "seconds": round(time.perf_counter() - began, 1)}
+
+    Path("load/1").mkdir(parents=True)
+    sweep(timed, {"n": [1]}, "out")
+    Path("load/2").mkdir()
+    assert values(sweep(timed, {"n": [1, 2]}, "out")) == [1, 2]
+
+
+def test_a_random_batch_that_records_errors_is_computed_again():
+    def drawn(n, rng):
+        return rng.random(len(n)) + len(os.listdir("d"))
+
+    Path("d/1").mkdir(parents=True)
+    sweep(drawn, {"n": [1, 2]}, "out", batch=True, errors="record")
+    Path("d/2").mkdir()
+    with pytest.raises(InputError, match="value was"):
+        sweep(drawn, {"n": [1, 2, 3]}, "out", batch=True, errors="record")
+
+
+def test_a_finished_sweep_of_files_that_a_compiled_library_reads_is_refused_after_an_edit():
+    def read(n):
+        return pq.read_table(f"{n}.parquet")["k"][0].as_py()
+
+    pq.write_table(pa.table({"k": [1]}), "7.parquet")
+    sweep(read, {"n": [7]}, "out")
+    pq.write_table(pa.table({"k": [100]}), "7.parquet")
+    with pytest.raises(InputError, match="value was 1 and is now 100"):
+        sweep(read, {"n": [7]}, "out")
+
+
 @pytest.mark.slow
 def test_a_slow_function_repeats_one_point_and_another_seed_is_refused():
     slow = logged("log", lambda n: time.sleep(0.55) or random.random())

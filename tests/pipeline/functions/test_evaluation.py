@@ -108,6 +108,13 @@ def test_types_that_cannot_share_a_column_are_refused_with_both_points(first, se
 def test_widening_loses_nothing_and_does_not_depend_on_the_cuts():
     chance = random.Random(1)
     numbers = [None, True, 3, -(2**53), 0.25]
+    partition = plan(lambda n: n, {"n": range(5)})
+
+    def part(start, stop):
+        request = partition.job(range(start, stop), math.inf).request
+        done = Evaluator(lambda n: rows[n], partition.calling).evaluate(request)
+        return done.rows.drop_columns("n")
+
     for _ in range(100):
         rows = [
             {
@@ -116,8 +123,8 @@ def test_widening_loses_nothing_and_does_not_depend_on_the_cuts():
             }
             for _ in range(5)
         ]
-        cut, whole = chance.randrange(1, 5), results(*rows)
-        assert widening.concatenate([results(*rows[:cut]), results(*rows[cut:])]).equals(whole)
+        cut, whole = chance.randrange(1, 5), part(0, 5)
+        assert widening.concatenate([part(0, cut), part(cut, 5)]).equals(whole)
         assert whole.to_pylist() == [dict.fromkeys(whole.column_names) | row for row in rows]
 
 

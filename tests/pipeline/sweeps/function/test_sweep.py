@@ -85,7 +85,7 @@ def test_a_config_is_swept_and_its_folder_works_without_the_code(tmp_path, cli, 
     verified = cli("verify", out)
     assert (verified.code, "files were checked and not the rows" in verified.out) == (0, True)
     assert cli("run", out).code == 2
-    assert "gamesweep plot" in cli("report", out).err
+    assert cli("report", out).out == f"{out / 'report/index.html'}\n"
     assert not (tmp_path / "imported").exists()
 
 
