@@ -12,7 +12,7 @@ KERNEL_TESTS := tests/solvers/test_lanes.py tests/solvers/matrix/test_solve.py \
 	tests/solvers/bidding/test_tolerance.py tests/solvers/shootout/test_agreement.py \
 	tests/solvers/truel/test_compiled.py tests/solvers/stochastic/test_agreement.py
 
-FOR_NEWEST := hypothesis mpmath pandas polars pytest pytest-timeout pytest-xdist xarray
+FOR_NEWEST := hypothesis mpmath nbclient pandas polars pytest pytest-timeout pytest-xdist xarray
 
 # The tests start hundreds of processes, and each would compile the sources again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -57,9 +57,8 @@ test-oldest:
 test-newest: NEWEST ?= python3.14
 test-newest:
 	$(NEWEST) -m venv .tools/newest
-	.tools/newest/bin/pip install --quiet --disable-pip-version-check -e . $(FOR_NEWEST)
-	.tools/newest/bin/python -m pytest -n auto --maxprocesses 4 --dist worksteal \
-		-m "not slow and not servers" tests/pipeline/functions $(ARGS)
+	.tools/newest/bin/pip install --quiet --no-compile -c constraints.txt -e . $(FOR_NEWEST)
+	.tools/newest/bin/python -m pytest -n auto --maxprocesses 4 tests/pipeline/functions $(ARGS)
 
 bench: .venv/ready-for-bench
 	$(BIN)/python -m benchmarks $(ARGS)
