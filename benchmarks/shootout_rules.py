@@ -12,7 +12,7 @@ from gamesweep.solvers.shootout import batch, compiled
 from gamesweep.solvers.shootout.inputs import read_rules
 from gamesweep.solvers.shootout.rules import Status
 
-_POINTS_BY_SEATS = {3: 2**15, 4: 2**13}
+_POINTS_BY_SEATS = {3: 2**12, 4: 2**10}
 _FIVE = 0.2, 0.7, 0.4, 0.6, 0.5
 
 

@@ -24,7 +24,7 @@ from gamesweep.solvers.shootout.inputs import read_rules
 _HERE = Path(__file__).parent
 _DISCOUNT = 0.99
 _TARGET = 1000
-_POINTS_BY_SEATS = {3: 2**20, 4: 2**18, 5: 2**13}
+_POINTS_BY_SEATS = {3: 2**20, 4: 2**13, 5: 2**10}
 _PEER_POINTS_BY_SEATS = {3: 20, 4: 10, 5: 2}
 _PEER_REGRET = 1e-3
 """What a player may gain against the peer's answer, which is the end of a path and not polished."""

@@ -93,9 +93,8 @@ class Sweep:
     def run(self, overwrite: bool, force: bool, progress: bool) -> Attempt | None:
         """Compute the results that the output folder lacks. Return the timings, or None if done."""
         functions = list(filter(None, map(function_of, self.config.partitions)))
-        is_local = isinstance(self.cluster_spec, ThisMachine)
-        count = min(self.cluster_spec.size.threads or 0, sum(each.parts for each in functions))
-        with spare_subprocesses(count * is_local):
+        cores = self.cluster_spec.cores if isinstance(self.cluster_spec, ThisMachine) else 0
+        with spare_subprocesses(min(cores, sum(each.parts for each in functions))):
             return self._run(overwrite, force, progress)
 
     def _run(self, overwrite: bool, force: bool, progress: bool) -> Attempt | None:
