@@ -21,6 +21,8 @@ _NOBODY = 0
 
 @dataclass(frozen=True)
 class Simulation:
+    """How often each seat won in simulated truels."""
+
     fights: int
     seed: int
     frequencies: tuple[float, ...]
