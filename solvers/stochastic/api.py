@@ -155,8 +155,9 @@ def equilibria(game: Game) -> list[Solution]:
     ]
     if not plays:
         return []
-    payoffs = np.array([play.values[explored.start] for play in plays], float)
-    several = (np.ptp(payoffs, axis=0) > DIFFERENT * abs(payoffs).max(axis=0)).any()
+    values = np.array([play.values for play in plays])
+    margin = 0 if rational else DIFFERENT * abs(values).max(axis=(0, 1))
+    several = (np.ptp(values[:, explored.start], axis=0) > margin).any()
     several = True if several else _in_floats(explored, floats, SEARCH, None)[1]
     return [Solution(explored, play, status=Status.PURE, several=several) for play in plays]
 

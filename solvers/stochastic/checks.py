@@ -12,7 +12,7 @@ from gamesweep.solvers.stochastic.graph import Explored, Graph, Numbers, repeata
 class _Mistakes(NamedTuple):
     """Boolean arrays that mark a game's invalid numbers, one for each kind of mistake.
 
-    Each is indexed by parameter point, and then by joint action, state or action.
+    Each is indexed by parameter point, then by joint action, state or action, and some by player.
     """
 
     chances: np.ndarray
@@ -28,7 +28,11 @@ def has_mistake(graph: Graph, points: np.ndarray) -> np.ndarray:
 
     A row has all the numbers of one game. `checked_floats` says what is wrong with it.
     """
-    return np.any([found.any(axis=1) for found in _find(graph, points)], axis=0)
+    is_wrong = np.zeros(len(points), bool)
+    for kind in _find(graph, points):
+        if kind.any():
+            is_wrong[kind.nonzero()[0]] = True
+    return is_wrong
 
 
 def checked_floats(explored: Explored) -> np.ndarray:
@@ -36,7 +40,7 @@ def checked_floats(explored: Explored) -> np.ndarray:
     graph, floats = explored.graph, explored.numbers.astype(float)
     numbers = graph.split(explored.numbers)
     # The last in the order of solving is the nearest to the start.
-    found = _Mistakes(*(np.flatnonzero(kind[0])[-1:] for kind in _find(graph, floats[None])))
+    found = _Mistakes(*(kind.nonzero()[1][-1:] for kind in _find(graph, floats[None])))
     for joint in found.chances:
         chances = numbers.chance[graph.first_outcome[joint] : graph.first_outcome[joint + 1]]
         raise wrong_chances(call("outcomes", *explored.joint_action(joint)), list(chances))
@@ -70,20 +74,21 @@ def checked_floats(explored: Explored) -> np.ndarray:
 
 def _find(graph: Graph, points: np.ndarray) -> _Mistakes:
     numbers, outcomes = graph.split(points), graph.first_outcome[:-1]
-    first = _first_of_component(graph)
     with np.errstate(invalid="ignore"):
         chances = ~(abs(np.add.reduceat(numbers.chance, outcomes, axis=1) - 1) <= CHANCE_TOLERANCE)
         if (negative := numbers.chance < 0).any():
             chances |= np.logical_or.reduceat(negative, outcomes, axis=1)
-        other = numbers.payoff[:, first]
-        differing = abs(numbers.payoff - other) > 1e-12 * abs(other)
+        differing = np.zeros((len(points), 0), bool)
+        if (undiscounted := (numbers.discount == 1)[:, None]).any():
+            other = numbers.payoff[:, _first_of_component(graph)]
+            differing = (abs(numbers.payoff - other) > 1e-12 * abs(other)) & undiscounted
     return _Mistakes(
         chances,
-        ~np.isfinite(numbers.reward).all(axis=2),
-        ~np.isfinite(numbers.payoff).all(axis=2),
+        ~np.isfinite(numbers.reward),
+        ~np.isfinite(numbers.payoff),
         ~np.isfinite(numbers.preference),
         _endless_rewards(graph, numbers),
-        (differing & (numbers.discount == 1)[:, None]).any(axis=2),
+        differing,
     )
 
 
@@ -92,15 +97,15 @@ def _endless_rewards(graph: Graph, numbers: Numbers) -> np.ndarray:
 
     Costs may, as long as play can leave their loop: it then pays to do so.
     """
-    rewards = np.where((numbers.discount == 1)[:, None], numbers.reward, 0)
-    if not (rewards.any() and graph.in_loop.any()):
-        return np.zeros(rewards.shape[:2], bool)
+    undiscounted = (numbers.discount == 1)[:, None]
+    if not (undiscounted.any() and numbers.reward.any() and graph.in_loop.any()):
+        return np.zeros(numbers.reward.shape[:2], bool)
     home = np.repeat(np.arange(len(graph.in_loop)), np.diff(graph.first_joint))
     joint = np.repeat(np.arange(len(home)), np.diff(graph.first_outcome))
     repeats = repeatable(home, joint, graph.target, np.ones(len(home), bool))
     loop = _first_of_component(graph)[home]
     has_exit = np.isin(loop, loop[joint[graph.target < loop[joint]]])
-    rewards = np.nan_to_num(rewards) * repeats[:, None]
+    rewards = np.nan_to_num(numbers.reward) * (undiscounted & repeats[:, None])
     found = (rewards != 0).any(axis=2) & ~has_exit
     for point, player in np.argwhere((rewards > 0).any(axis=1)):
         own, moves = rewards[point, :, player], (numbers.chance[point], (graph.target, joint))

@@ -64,6 +64,7 @@ class Room:
         self.tables = arrays.Tables(
             strategy=np.zeros(actions),
             trial=np.empty(actions),
+            reported=np.empty(actions),
             guess=np.full(actions, np.nan),
             values=np.empty((states, 2 * players)),
             best=np.empty((states, 2 * players)),
@@ -111,7 +112,7 @@ def _room_for_mixing(
         system=np.empty((rows, unknowns + 3)),
         gains=np.empty((rows, 3)),
         arrivals=np.empty((rows, loop)),
-        effects=np.empty((unknowns, graph.players)),
+        effects=np.empty((graph.players, unknowns)),
         solved=np.empty((2, unknowns + 1)),
     )
     path = arrays.Path(

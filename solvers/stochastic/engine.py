@@ -183,7 +183,7 @@ class _Job:
         tables.action_values[loop.actions] = verdict.action_values
         answers.status[point] = max(answers.status[point], MIXED if mixes else PURE)
         answers.regret[point] = max(answers.regret[point], verdict.regret)
-        tables.has_one[component] = loop.players == 1 or (loop.players == 2 and bool(search.rivals))
+        tables.has_one[component] = search.has_one_value()
         if not tables.has_one[component]:
             answers.several[point] = UNKNOWN
             if room.plan.compares and found < 0:
@@ -197,7 +197,7 @@ class _Job:
         from gamesweep.solvers.stochastic.walk import Walk
 
         graph, answers, start = self.graph, self.answers, self.wanted.states[0]
-        walk = Walk(graph, self.room.numbers.chance, self.room.tables.strategy, start)
+        walk = Walk(graph, self.room.numbers.chance, self.room.tables.reported, start)
         endings = walk.endings()
         answers.endings[point] = np.bincount(self.wanted.ending, endings)
         answers.endless[point] = endings[~graph.ended].sum()

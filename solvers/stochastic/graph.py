@@ -9,7 +9,7 @@ has an action of every player. Ended states have neither.
 
 import math
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -147,44 +147,37 @@ def explore(
     search = _Search(reader, max_states, progress)
     for root in (reader.start, *roots):
         search.spread_from(hashable_state(root, "one of states"))
-    return _arrange(reader, Listing(*(getattr(search, name) for name in Listing._fields)))
+    return _arrange(reader, search.found)
 
 
-@dataclass
 class _Search:
-    """A breadth-first search of a game's states, which fills the lists of a `Listing`."""
+    """A breadth-first search of a game's states."""
 
-    reader: Reader
-    max_states: int
-    progress: Progress | None
-    index: dict[Hashable, int] = field(default_factory=dict)
-    states: list[Hashable] = field(default_factory=list)
-    menus: list[Menu | None] = field(default_factory=list)
-    outcome_counts: list[int] = field(default_factory=list)
-    targets: list[int] = field(default_factory=list)
-    chances: list[Any] = field(default_factory=list)
-    rewards: list[Any] = field(default_factory=list)
-    preferences: list[Any] = field(default_factory=list)
+    def __init__(self, reader: Reader, max_states: int, progress: Progress | None) -> None:
+        self.reader, self.max_states, self.progress = reader, max_states, progress
+        self.found = Listing([], [], [], [], [], [], [])
+        self.index: dict[Hashable, int] = {}
 
     def spread_from(self, root: Hashable) -> None:
         if root not in self.index:
             self._add(root)
-        while len(self.menus) < len(self.states):
-            state = self.states[len(self.menus)]
-            self.menus.append(menu := self.reader.menu(state))
+        states, menus = self.found.states, self.found.menus
+        while len(menus) < len(states):
+            state = states[len(menus)]
+            menus.append(menu := self.reader.menu(state))
             if menu is not None:
                 self._expand(state, menu)
-            if self.progress and len(self.menus) % 16 == 0:
-                self.progress.show(f"Reading the rules: {len(self.menus):,} states")
+            if self.progress and len(menus) % 16 == 0:
+                self.progress.show(f"Reading the rules: {len(menus):,} states")
 
     def _expand(self, state: Hashable, menu: Menu) -> None:
-        reader, index, targets = self.reader, self.index, self.targets
+        reader, index, found, targets = self.reader, self.index, self.found, self.found.targets
         most = _OUTCOMES_PER_STATE * max(self.max_states, MAX_STATES)
         joints = math.prod([len(actions) or 1 for actions in menu])
         for done, chosen in enumerate(joint_actions(menu)):
             if (count := len(targets) + joints - done) > most:
                 raise TooLargeError(
-                    f"the game has at least {count:,} outcomes in its first {len(self.menus):,} "
+                    f"the game has at least {count:,} outcomes in its first {len(found.menus):,} "
                     f"states, and the limit is {most:,}. The state {show(state)} has {joints:,} "
                     "joint actions: make the game smaller, or raise max_states"
                 )
@@ -192,22 +185,22 @@ class _Search:
             for following in outcomes:
                 target = index.get(following)
                 targets.append(self._add(following) if target is None else target)
-            self.chances.extend(outcomes.values())
-            self.outcome_counts.append(len(outcomes))
+            found.chances.extend(outcomes.values())
+            found.outcome_counts.append(len(outcomes))
             if reader.has_rewards:
-                self.rewards.extend(reader.rewards(state, chosen))
+                found.rewards.extend(reader.rewards(state, chosen))
         if reader.has_preference:
-            self.preferences.extend(reader.preference(state, menu))
+            found.preferences.extend(reader.preference(state, menu))
 
     def _add(self, state: Hashable) -> int:
-        count = self.index[state] = len(self.states)
+        count = self.index[state] = len(self.index)
         if count >= self.max_states or (count % 512 == 511 and _too_long(state, count)):
             raise TooLargeError(
                 f"the game has more than {count:,} states, and the last one found is "
                 f"{show(state)}. If the states have no end, cap what grows in them, such as a "
                 f"count of turns or a history. Otherwise raise max_states from {self.max_states:,}"
             )
-        self.states.append(state)
+        self.found.states.append(state)
         return count
 
 
@@ -218,16 +211,16 @@ def _too_long(state: Hashable, count: int) -> bool:
         return True
 
 
-def _arrange(reader: Reader, search: Listing) -> Explored:
+def _arrange(reader: Reader, found: Listing) -> Explored:
     players = reader.players
     shapes = {
         id(menu): [0] * players if menu is None else [len(actions) or 1 for actions in menu]
-        for menu in {id(menu): menu for menu in search.menus}.values()
+        for menu in {id(menu): menu for menu in found.menus}.values()
     }
-    action_counts = np.array([shapes[id(menu)] for menu in search.menus], np.int64)
+    action_counts = np.array([shapes[id(menu)] for menu in found.menus], np.int64)
     joint_counts = action_counts.prod(axis=1)
-    outcome_counts = np.array(search.outcome_counts, np.int64)
-    target = np.array(search.targets, np.int64)
+    outcome_counts = np.array(found.outcome_counts, np.int64)
+    target = np.array(found.targets, np.int64)
     source = np.repeat(np.repeat(np.arange(len(joint_counts)), joint_counts), outcome_counts)
     component = _components(source, target, len(joint_counts))
     sizes = np.bincount(component)
@@ -253,7 +246,7 @@ def _arrange(reader: Reader, search: Listing) -> Explored:
         reader.has_rewards,
     )
 
-    states = [search.states[k] for k in order.tolist()]
+    states = [found.states[k] for k in order.tolist()]
     paid = graph.ended | (graph.in_loop & any(discount == 1 for discount in reader.discounts))
     nothing = [0] * players
     payoffs = [
@@ -262,21 +255,21 @@ def _arrange(reader: Reader, search: Listing) -> Explored:
         for payoff in (reader.payoffs(state) if is_paid else nothing)
     ]
     if reader.has_preference:
-        preferences = _objects(search.preferences)[_ranges(action_counts.sum(axis=1), order)]
+        preferences = _objects(found.preferences)[_ranges(action_counts.sum(axis=1), order)]
     else:
         counts = action_counts[order].ravel()
         preferences = np.arange(graph.action_count) - np.repeat(_starts(counts)[:-1], counts)
-    rewards = _objects(search.rewards).reshape(-1, players)
+    rewards = _objects(found.rewards).reshape(-1, players)
     parts = [
-        _objects(search.chances)[outcomes],
+        _objects(found.chances)[outcomes],
         rewards[joints].ravel() if reader.has_rewards else rewards.ravel(),
         _objects(payoffs),
         preferences,
         _objects(reader.discounts),
     ]
     kind = float if float in (parts[0].dtype, parts[1].dtype) else object
-    menus = [search.menus[k] for k in order.tolist()]
-    index = dict(zip(search.states, place.tolist(), strict=True))
+    menus = [found.menus[k] for k in order.tolist()]
+    index = dict(zip(found.states, place.tolist(), strict=True))
     numbers = np.concatenate([part.astype(kind, copy=False) for part in parts])
     return Explored(graph, numbers, states, menus, index)
 

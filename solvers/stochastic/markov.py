@@ -99,7 +99,10 @@ def factor(entries: Entries, diagonal: np.ndarray) -> Solver:
         matrix[entries.row, entries.column] = entries.value
         matrix.flat[:: size + 1] += diagonal
         factors, pivots, _ = lapack.dgetrf(matrix, overwrite_a=True)
-        return lambda sides, transposed: lapack.dgetrs(factors, pivots, sides, transposed)[0]
+        # For several columns at once OpenBLAS starts threads, which takes longer than the work.
+        return lambda sides, transposed: np.column_stack(
+            [lapack.dgetrs(factors, pivots, side, transposed)[0] for side in sides.T]
+        )
     matrix = (entries.matrix(size) + sparse.diags_array(diagonal)).tocsc()
     with contextlib.suppress(RuntimeError):
         found = linalg.splu(matrix, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0.01)

@@ -48,6 +48,13 @@ class Play(NamedTuple):
     regret: Any
 
 
+class _ByState(dict[Hashable, Any]):
+    """Gives 0 for a state that play never reaches, as may happen at the edge of a sweep."""
+
+    def __missing__(self, state: Hashable) -> float:
+        return 0.0
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Evaluation:
     """The result of a strategy for every player.
@@ -197,12 +204,12 @@ class Evaluation:
         )
 
     def _by_state(self, numbers: np.ndarray) -> dict[Hashable, float]:
-        return {state: numbers.item(k) for state, k in self._explored.index.items()}
+        return _ByState({state: numbers.item(k) for state, k in self._explored.index.items()})
 
     def _chances_of(self, play: Play, among: np.ndarray) -> dict[Hashable, Any]:
         endings = self._walk.endings() if play.endings is None else play.endings
         found = np.flatnonzero(among & (endings > 0))
-        return {self._explored.states[k]: endings.item(k) for k in found}
+        return _ByState({self._explored.states[k]: endings.item(k) for k in found})
 
     @functools.cached_property
     def _walk(self) -> "Walk":

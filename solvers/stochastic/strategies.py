@@ -95,10 +95,10 @@ def _read_mix(source: str, player: int, given: Any, actions: tuple[Any, ...]) ->
         return {None: 1}
     pairs = list(given.items()) if isinstance(given, Mapping) else [(given, 1)]
     for action, _ in pairs:
-        if action not in actions:
+        if isinstance(action, np.ndarray) or action not in actions:
             raise InputError(
                 f"{source} gave player {player} the action {show(action)}: "
-                f"choose from {show(actions)}"
+                f"choose from {show(actions)}, or give a dict of actions and their chances"
             )
     check_chances(f"{source}, for player {player},", [chance for _, chance in pairs])
     return {action: chance for action, chance in pairs if chance}

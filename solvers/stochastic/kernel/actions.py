@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gamesweep.solvers.jit import helper
+from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.arrays import TIE, Chain, Game, Replies
-from gamesweep.solvers.stochastic.kernel.chain import joint_chance, joint_gain
+from gamesweep.solvers.stochastic.kernel.chain import index, joint_chance, joint_gain, joints
 
 
-@helper
+@subroutine
 def weigh_actions(
     game: Game,
     chain: Chain,
@@ -15,21 +15,26 @@ def weigh_actions(
     first: int,
     last: int,
     strategy: np.ndarray,
-    state: int,
     player: int,
 ) -> None:
-    """Compute what a player gains by taking each action of a state once, into `replies.gain`.
+    """Compute what a player gains by taking each action once, into `replies.gain`.
 
-    `replies.size` gets the magnitude of the terms summed, against which rounding is judged.
+    `replies.size` gets the magnitude of the terms summed, against which rounding is judged. Both
+    are 0 where the player has no choice.
     """
-    for action in range(game.first_action[state, player], game.first_action[state, player + 1]):
-        replies.gain[action] = replies.size[action] = 0.0
-    for joint in range(game.first_joint[state], game.first_joint[state + 1]):
-        weight = joint_chance(game.chosen, strategy, joint, player)
-        if weight != 0:
-            gain, size = joint_gain(game, chain, first, last, state, joint, player)
-            replies.gain[game.chosen[joint, player]] += weight * gain
-            replies.size[game.chosen[joint, player]] += weight * size
+    for state in range(first, last):
+        low, high = game.first_action[state, player], game.first_action[state, player + 1]
+        for action in range(low, high):
+            replies.gain[action] = replies.size[action] = 0.0
+        if high - low == 1:
+            continue
+        for joint in joints(game, state, state + 1):
+            weight = joint_chance(game.chosen, strategy, joint, player)
+            if weight != 0:
+                gain, size = joint_gain(game, chain, first, last, state, joint, player)
+                action = index(game.chosen[joint, index(player)])
+                replies.gain[action] += weight * gain
+                replies.size[action] += weight * size
 
 
 @helper
@@ -42,9 +47,9 @@ def play_only(strategy: np.ndarray, low: int, high: int, action: int) -> None:
 def highest(numbers: np.ndarray, low: int, high: int, sign: float) -> int:
     """Return the first index from `low` to `high` at which `sign * numbers` is highest."""
     top = low
-    for index in range(low + 1, high):
-        if sign * numbers[index] > sign * numbers[top]:
-            top = index
+    for k in range(low + 1, high):
+        if sign * numbers[k] > sign * numbers[top]:
+            top = k
     return top
 
 

@@ -171,6 +171,8 @@ class Tables(NamedTuple):
     strategy: np.ndarray
     trial: np.ndarray
     """Working memory for a second strategy."""
+    reported: np.ndarray
+    """The first equilibrium, kept for a caller who follows its play. A second takes `strategy`."""
     guess: np.ndarray
     """The strategy from which a search starts. It is NaN in a component without one."""
     values: np.ndarray

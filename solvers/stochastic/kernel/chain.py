@@ -12,12 +12,18 @@ from gamesweep.solvers.stochastic.kernel.arrays import ENDLESS_COST, Chain, Game
 
 
 @helper
+def index(number: int) -> int:
+    """Return an index unchanged, but known not to be negative, which saves a test at each use."""
+    return number & 0xFFFF_FFFF_FFFF
+
+
+@helper
 def joint_chance(chosen: np.ndarray, strategy: np.ndarray, joint: int, without: int) -> float:
     """Return the chance that all players but `without` play their part of a joint action."""
-    chance = 1.0
+    chance, joint = 1.0, index(joint)
     for player in range(chosen.shape[1]):
         if player != without:
-            chance *= strategy[chosen[joint, player]]
+            chance *= strategy[index(chosen[joint, player])]
             if chance == 0:
                 break
     return chance
@@ -27,6 +33,17 @@ def joint_chance(chosen: np.ndarray, strategy: np.ndarray, joint: int, without: 
 def action_range(first_action: np.ndarray, first: int, last: int) -> range:
     """Return the indices of all players' actions in the states `first` to `last - 1`."""
     return range(first_action[first, 0], first_action[last - 1, first_action.shape[1] - 1])
+
+
+@helper
+def joints(game: Game, first: int, last: int) -> range:
+    """Return the indices of the joint actions in the states `first` to `last - 1`."""
+    return range(index(game.first_joint[first]), game.first_joint[last])
+
+
+@helper
+def outcomes(game: Game, joint: int) -> range:
+    return range(index(game.first_outcome[index(joint)]), game.first_outcome[index(joint) + 1])
 
 
 @helper
@@ -55,7 +72,7 @@ def collect_exits(
     players, discount = game.chosen.shape[1], game.discount[0]
     is_shared = has_one_discount(game.discount)
     discount = discount if is_shared else 1.0
-    for joint in range(game.first_joint[first], game.first_joint[last]):
+    for joint in joints(game, first, last):
         deviators = 0
         for player in range(players if most_deviators < players else 0):
             deviators += strategy[game.chosen[joint, player]] == 0
@@ -64,7 +81,7 @@ def collect_exits(
         collected = exits[joint, : 2 * players]
         clear(collected)
         leaving = 1 - discount
-        for outcome in range(game.first_outcome[joint], game.first_outcome[joint + 1]):
+        for outcome in outcomes(game, joint):
             target = game.target[outcome]
             if target < first:
                 chance = discount * game.chance[outcome]
@@ -123,8 +140,8 @@ def clear(row: np.ndarray) -> None:
 
 @helper
 def copy(source: np.ndarray, destination: np.ndarray, indices: range) -> None:
-    for index in indices:
-        destination[index] = source[index]
+    for k in range(index(indices.start), indices.stop):
+        destination[k] = source[k]
 
 
 @helper
@@ -133,7 +150,7 @@ def _fill_row(
 ) -> None:
     clear(chain.matrix[k, :count])
     clear(chain.values[k])
-    for joint in range(game.first_joint[first + k], game.first_joint[first + k + 1]):
+    for joint in joints(game, first + k, first + k + 1):
         weight = joint_chance(game.chosen, strategy, joint, -1)
         if weight != 0:
             add_multiple(chain.values[k], weight, chain.exits[joint])
@@ -143,7 +160,7 @@ def _fill_row(
 @helper
 def add_moves(game: Game, first: int, joint: int, weight: float, row: np.ndarray) -> None:
     """Add to `row` a joint action's discounted chances of moving to each state from `first` up."""
-    for outcome in range(game.first_outcome[joint], game.first_outcome[joint + 1]):
+    for outcome in outcomes(game, joint):
         if game.target[outcome] < first:
             break
         row[game.target[outcome] - first] += weight * game.discount[0] * game.chance[outcome]
@@ -175,13 +192,14 @@ def joint_gain(
 
     Also return the magnitude of the terms summed, against which rounding is judged.
     """
-    players, k, end = game.chosen.shape[1], state - first, last - first - 1
+    players, k, end = index(game.chosen.shape[1]), index(state - first), index(last - first - 1)
+    joint, player = index(joint), index(player)
     offset, bound = chain.offsets[k, player], chain.offsets[k, players + player]
     leaving = chain.exits[joint, 2 * players]
     gain = chain.exits[joint, player] - leaving * (chain.values[end, player] + offset)
     size = chain.exits[joint, players + player]
     size += leaving * (chain.values[end, players + player] + bound)
-    for outcome in range(game.first_outcome[joint], game.first_outcome[joint + 1]):
+    for outcome in outcomes(game, joint):
         target = game.target[outcome] - first
         if target < 0:
             break

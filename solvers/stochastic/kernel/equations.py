@@ -10,8 +10,10 @@ from gamesweep.solvers.stochastic.kernel.chain import (
     clear,
     count_visits,
     evaluate,
+    index,
     joint_chance,
     joint_gain,
+    joints,
 )
 
 CLASS, REFERENCE, STATE, PLAYER = range(4)
@@ -85,7 +87,8 @@ def linearize(
             clear(system[row, :count])
             clear(gains[row])
             clear(equations.arrivals[row, : last - first])
-        clear(equations.effects[k])
+    for player in range(len(equations.effects)):
+        clear(equations.effects[player, :count])
     for state in range(first, last):
         _add_state(game, chain, equations, first, last, strategy, state)
     for k in range(count):
@@ -100,7 +103,7 @@ def linearize(
             if unknowns[other, STATE] == state and unknowns[other, PLAYER] != player:
                 system[k, other] -= gains[other, SHARE] * gains[k, GAIN]
             visited = visits[unknowns[other, STATE] - first]
-            system[k, other] += visited * equations.effects[other, player]
+            system[k, other] += visited * equations.effects[player, other]
 
 
 @helper
@@ -117,22 +120,33 @@ def _add_state(
     for action in range(game.first_action[state, 0], game.first_action[state, players]):
         if equations.column[action] >= 0:
             equations.gains[equations.column[action], SHARE] += strategy[action]
-    for joint in range(game.first_joint[state], game.first_joint[state + 1]):
-        weight = joint_chance(game.chosen, strategy, joint, -1)
+    own = joints(game, state, state + 1)
+    moves_on = game.first_outcome[own.start] < game.first_outcome[own.stop]
+    for joint in own:
+        chosen, weight = game.chosen[joint], joint_chance(game.chosen, strategy, joint, -1)
         for player in range(players if weight != 0 else 0):
             gain, size = joint_gain(game, chain, first, last, state, joint, player)
-            action = game.chosen[joint, player]
+            action = index(chosen[player])
             row, others = equations.row[action], weight / strategy[action]
             if row >= 0:
                 equations.gains[row, GAIN] += others * gain
                 equations.gains[row, SIZE] += others * size
-                add_moves(game, first, joint, others, equations.arrivals[row])
-            for mover in range(players):
-                column = equations.column[game.chosen[joint, mover]]
-                if column >= 0:
-                    equations.effects[column, player] += weight * gain
-                    if row >= 0 and mover != player:
-                        equations.system[row, column] += others * gain
+                _add_by_unknown(equations, chosen, player, others * gain, equations.system[row])
+            if moves_on:
+                _add_by_unknown(equations, chosen, -1, weight * gain, equations.effects[player])
+                if row >= 0:
+                    add_moves(game, first, joint, others, equations.arrivals[row])
+
+
+@helper
+def _add_by_unknown(
+    equations: Equations, chosen: np.ndarray, without: int, amount: float, row: np.ndarray
+) -> None:
+    """Add an amount to `row`, at the unknown of each player's action but that of `without`."""
+    for player in range(len(chosen)):
+        column = equations.column[index(chosen[player])]
+        if column >= 0 and player != without:
+            row[column] += amount
 
 
 @subroutine

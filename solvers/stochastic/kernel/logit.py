@@ -23,7 +23,7 @@ from gamesweep.solvers.stochastic.kernel.arrays import (
     Path,
     Replies,
 )
-from gamesweep.solvers.stochastic.kernel.chain import action_range
+from gamesweep.solvers.stochastic.kernel.chain import action_range, joints
 from gamesweep.solvers.stochastic.kernel.dominance import drop_dominated
 from gamesweep.solvers.stochastic.kernel.equations import (
     CLASS,
@@ -117,7 +117,7 @@ def _measure_scale(
     players, largest = game.chosen.shape[1], 0.0
     for player in range(players):
         scale = 0.0
-        for joint in range(game.first_joint[first], game.first_joint[last]):
+        for joint in joints(game, first, last):
             scale = max(scale, chain.exits[joint, players + player])
             scale = max(scale, chain.exits[joint, 2 * players] * abs(game.payoff[first, player]))
         path.scale[player], largest = scale, max(largest, scale)

@@ -21,6 +21,8 @@ from gamesweep.solvers.stochastic.kernel.chain import (
     count_visits,
     evaluate,
     joint_chance,
+    joints,
+    outcomes,
 )
 
 _SHORT_HORIZON = 0.99
@@ -82,13 +84,13 @@ def _may_leave(
     k: int,
     player: int,
 ) -> bool:
-    for joint in range(game.first_joint[first + k], game.first_joint[first + k + 1]):
+    for joint in joints(game, first + k, first + k + 1):
         if game.chosen[joint, player] != staying[k]:
             continue
         if joint_chance(game.chosen, strategy, joint, player) != 0:
             if len(game.reward) and game.reward[joint, player] != 0:
                 return True  # Circling through a step with a reward costs without bound.
-            for outcome in range(game.first_outcome[joint], game.first_outcome[joint + 1]):
+            for outcome in outcomes(game, joint):
                 if game.target[outcome] < first or staying[game.target[outcome] - first] < 0:
                     return True
     return False

@@ -13,6 +13,8 @@ from gamesweep.solvers.stochastic.kernel.chain import (
     evaluate,
     joint_chance,
     joint_gain,
+    joints,
+    outcomes,
 )
 from gamesweep.solvers.stochastic.kernel.dominance import drop_dominated, is_possible
 from gamesweep.solvers.stochastic.kernel.pure import (
@@ -26,6 +28,11 @@ from gamesweep.solvers.stochastic.kernel.replies import is_equilibrium
 
 _MOST_WORK = 1e7
 """`find_other` tries at most this many strategies, over the states times the joint actions."""
+_ROUNDING = 1e-15
+
+_Total = tuple[float, float, float]
+"""The sum of several players' gains, the sum of their sizes, and the least of those sizes."""
+_NO_GAINS = 0.0, 0.0, np.inf
 
 
 @subroutine
@@ -45,7 +52,7 @@ def find_other(
         if settled and _pays_otherwise(chain.values, tables, first, last):
             return True
     for state in range(last - 1, first - 1, -1):
-        for joint in range(game.first_joint[state], game.first_joint[state + 1]):
+        for joint in joints(game, state, state + 1):
             if work > _MOST_WORK or joint_chance(game.chosen, strategy, joint, -1) == 1:
                 continue
             if last - first == 1:
@@ -57,8 +64,9 @@ def find_other(
                 copy(strategy, trial, action_range(game.first_action, first, last))
                 play_joint(game.first_action[state], game.chosen[joint], trial)
                 evaluate(game, chain, first, last, trial)
-                differs = _pays_otherwise(chain.values, tables, first, last)
-                if differs and is_equilibrium(game, chain, replies, first, last, trial):
+                if _pays_otherwise(chain.values, tables, first, last) and (
+                    last - first == 1 or is_equilibrium(game, chain, replies, first, last, trial)
+                ):
                     return True
     return False
 
@@ -115,10 +123,10 @@ def is_unique(
                     classes[action] = -1
             break
     for state in range(first, last):
-        for joint in range(game.first_joint[state], game.first_joint[state + 1]):
+        for joint in joints(game, state, state + 1):
             if not is_possible(game.chosen[joint], classes):
                 continue
-            total, total_size, stride = 0.0, 0.0, 1
+            total, stride = _NO_GAINS, 1
             for player in range(players - 1, -1, -1):
                 low, high = game.first_action[state, player], game.first_action[state, player + 1]
                 secured, secured_size = 0.0, 0.0
@@ -131,16 +139,32 @@ def is_unique(
                         secured += strategy[action] * gain
                         secured_size += strategy[action] * size
                         if shift == 0:
-                            total, total_size = total + gain, total_size + size
+                            total = _add_gain(total, gain, size)
                 if secured < -4 * TIE * secured_size:
                     return False
                 stride *= high - low
-            if total > 4 * TIE * total_size:
+            if _may_be_positive(total):
                 return False
     for player in range(-1, players if game.discount[0] == 1 else -1):
         if _may_circle(game, chain.values, replies.staying, classes, first, last, strategy, player):
             return False
     return True
+
+
+@helper
+def _add_gain(total: _Total, gain: float, size: float) -> _Total:
+    """Add a player's gain to a sum, unless it is a tie, whose size could hide another's gain."""
+    if abs(gain) <= 4 * TIE * size:
+        return total
+    size = max(size, abs(gain))
+    return total[0] + gain, total[1] + size, min(total[2], size)
+
+
+@helper
+def _may_be_positive(total: _Total) -> bool:
+    """Return False only if a sum is too small to matter even to the player with least at stake."""
+    gain, size, least_size = total
+    return gain > min(4 * TIE * size, DIFFERENT * least_size - _ROUNDING * size)
 
 
 @helper
@@ -174,13 +198,12 @@ def _may_circle(
     """
     players = game.chosen.shape[1]
     for k in range(last - first):
-        gain, size = 0.0, 0.0
+        total, is_lower = _NO_GAINS, len(game.reward) > 0
         for own in range(players):
-            if player < 0 or own == player:
-                gain += game.payoff[first + k, own] - values[k, own]
-                size += values[k, players + own]
-        may_cost = player >= 0 and len(game.reward) > 0
-        staying[k] = may_cost or (gain if player < 0 else -gain) > 4 * TIE * size
+            gain, size = game.payoff[first + k, own] - values[k, own], values[k, players + own]
+            total = _add_gain(total, gain, size)
+            is_lower |= own == player and gain < -4 * TIE * size
+        staying[k] = _may_be_positive(total) if player < 0 else is_lower
     settled, remains = False, False
     while not settled:
         settled, remains = True, False
@@ -188,9 +211,9 @@ def _may_circle(
             if not staying[k]:
                 continue
             stays = False
-            for joint in range(game.first_joint[first + k], game.first_joint[first + k + 1]):
+            for joint in joints(game, first + k, first + k + 1):
                 inside = player < 0 or strategy[game.chosen[joint, player]] > 0
-                for outcome in range(game.first_outcome[joint], game.first_outcome[joint + 1]):
+                for outcome in outcomes(game, joint):
                     target = game.target[outcome] - first
                     inside = inside and target >= 0 and staying[target] != 0
                 stays |= inside and is_possible(game.chosen[joint], classes)

@@ -12,7 +12,7 @@ from gamesweep.solvers.stochastic.kernel.arrays import (
     Game,
     Replies,
 )
-from gamesweep.solvers.stochastic.kernel.chain import action_range, copy, evaluate
+from gamesweep.solvers.stochastic.kernel.chain import action_range, copy, evaluate, joints
 from gamesweep.solvers.stochastic.kernel.replies import break_ties, improve, is_equilibrium
 
 _ROUNDS = 12
@@ -34,7 +34,7 @@ def search_state(
     among actions that are tied with the one played.
     """
     best, best_grade, found, draws = -1, _AGAINST_TIE_RULE, 0, False
-    for joint in range(game.first_joint[state], game.first_joint[state + 1]):
+    for joint in joints(game, state, state + 1):
         grade, shared = grade_joint(game, exits, state, joint)
         found += grade != UNSTABLE
         if grade > best_grade or (
@@ -129,11 +129,11 @@ def settle(
     for turn in range(_ROUNDS * players):
         player = turn % players
         copy(strategy, before, actions)
-        if improve(game, chain, replies, first, last, strategy, player, TIE) < 0:
+        if improve(game, chain, replies, first, last, strategy, player, TIE, False) < 0:
             return False
         if by_tie_rule:
             break_ties(game, chain, replies, first, last, strategy, player)
-        content = 1 if differ(strategy, before, actions) else content + 1
+        content = 1 if _differ(strategy, before, actions) else content + 1
         if content == players:
             return True
     return False
@@ -171,8 +171,8 @@ def search_loop(
 
 
 @helper
-def differ(one: np.ndarray, other: np.ndarray, indices: range) -> bool:
+def _differ(one: np.ndarray, other: np.ndarray, indices: range) -> bool:
     different = False
-    for index in indices:
-        different |= one[index] != other[index]
+    for k in indices:
+        different |= one[k] != other[k]
     return different

@@ -22,13 +22,17 @@ def improve(
     strategy: np.ndarray,
     player: int,
     tolerance: float,
+    is_weighed: bool,
 ) -> int:
     """Improve a player's strategy in place, by policy iteration, until it is a best reply.
 
-    `chain` must hold the expected payoffs under `strategy`, and holds them again afterwards. Return
-    the number of iterations that changed something, or -1 if the changes did not stop.
+    `chain` must hold the expected payoffs under `strategy`, and holds them again afterwards. If
+    the strategy `is_weighed`, `replies` holds its gains too. Return the number of iterations that
+    changed something, or -1 if the changes did not stop.
     """
     for rounds in range(_SPARE_ROUNDS + last - first):
+        if rounds or not is_weighed:
+            weigh_actions(game, chain, replies, first, last, strategy, player)
         if not _improve_once(game, chain, replies, first, last, strategy, player, tolerance):
             return rounds
         if replies.signals[STOP]:
@@ -47,6 +51,7 @@ def is_equilibrium(
     changed.
     """
     for player in range(game.chosen.shape[1]):
+        weigh_actions(game, chain, replies, first, last, strategy, player)
         if _improve_once(game, chain, replies, first, last, strategy, player, TIE):
             return False
     return True
@@ -67,7 +72,6 @@ def _improve_once(
     for state in range(first, last):
         low, high = game.first_action[state, player], game.first_action[state, player + 1]
         if high - low > 1:
-            weigh_actions(game, chain, replies, first, last, strategy, state, player)
             changed |= _switch_if_better(replies, strategy, low, high, tolerance)
             has_choice = True
     if changed or not has_choice:

@@ -6,9 +6,12 @@ from gamesweep.solvers.jit import helper
 from gamesweep.solvers.stochastic.kernel.arrays import Answers, Chain, Game, Plan, Tables, Wanted
 from gamesweep.solvers.stochastic.kernel.chain import (
     collect_exits,
+    copy,
     count_visits,
     evaluate,
     joint_chance,
+    joints,
+    outcomes,
 )
 
 
@@ -27,6 +30,8 @@ def follow(
     These are plain chances and counts, so the game's discounts are overwritten with 1.
     """
     reached, first_state, steps, endless = tables.reached, plan.first_state, 0.0, 0.0
+    if not plan.follows:
+        copy(tables.strategy, tables.reported, range(len(tables.strategy)))
     for player in range(len(game.discount)):
         game.discount[player] = 1.0
     for state in range(len(reached)):
@@ -52,10 +57,10 @@ def follow(
 
 @helper
 def _pass_on(game: Game, tables: Tables, first: int, state: int) -> None:
-    for joint in range(game.first_joint[state], game.first_joint[state + 1]):
+    for joint in joints(game, state, state + 1):
         taken = tables.reached[state] * joint_chance(game.chosen, tables.strategy, joint, -1)
         if taken != 0:
-            for outcome in range(game.first_outcome[joint], game.first_outcome[joint + 1]):
+            for outcome in outcomes(game, joint):
                 if game.target[outcome] < first:
                     tables.reached[game.target[outcome]] += taken * game.chance[outcome]
 

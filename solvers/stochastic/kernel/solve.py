@@ -232,8 +232,11 @@ def _solve_component(
     if status == UNSOLVED:
         return UNSOLVED, 0.0, False
     _record(game, chain, replies, first, last, tables)
-    unique = proves and is_unique(game, chain, replies, path.classes, first, last, strategy)
-    tables.has_one[component] |= unique
+    is_forced = game.first_joint[last] - game.first_joint[first] == last - first
+    unique = proves and (
+        is_forced or is_unique(game, chain, replies, path.classes, first, last, strategy)
+    )
+    tables.has_one[component] |= unique or is_forced
     signals[UNTESTED] = False
     regret, certified = _certify(game, chain, replies, first, last, tables)
     if signals[UNTESTED] or not (certified or plan.method == EVALUATE):
@@ -307,14 +310,12 @@ def _record(
     """Store the expected payoffs of the states `first` to `last - 1`, and of their actions."""
     players = game.chosen.shape[1]
     evaluate(game, chain, first, last, tables.strategy)
-    for state in range(first, last):
-        for player in range(players):
+    for player in range(players):
+        weigh_actions(game, chain, replies, first, last, tables.strategy, player)
+        for state in range(first, last):
             value = tables.values[state, player] = chain.values[state - first, player]
             tables.values[state, players + player] = chain.values[state - first, players + player]
             low, high = game.first_action[state, player], game.first_action[state, player + 1]
-            replies.gain[low] = replies.size[low] = 0.0
-            if high - low > 1:
-                weigh_actions(game, chain, replies, first, last, tables.strategy, state, player)
             for action in range(low, high):
                 tables.action_values[action] = value + replies.gain[action]
 
@@ -326,10 +327,10 @@ def _certify(
     """Return the most that a player can gain by deviating, and whether that is negligible.
 
     Play starts in any of the states `first` to `last - 1`, and the player replies best there and in
-    all states that follow.
+    all states that follow. `chain` and `replies` must hold the strategy's values and gains.
     """
     players, regret, certified = game.chosen.shape[1], 0.0, True
-    stale = replies.signals[DEVIATED] != 0  # Otherwise `chain` holds the values already.
+    stale = replies.signals[DEVIATED] != 0
     if stale:
         collect_exits(game, chain.exits, first, last, tables.best, tables.strategy, np.int64(1))
     for player in range(players):
@@ -337,7 +338,9 @@ def _certify(
             copy(tables.strategy, tables.trial, action_range(game.first_action, first, last))
         if stale:
             evaluate(game, chain, first, last, tables.trial)
-        rounds = improve(game, chain, replies, first, last, tables.trial, player, _ROUNDING)
+        rounds = improve(
+            game, chain, replies, first, last, tables.trial, player, _ROUNDING, not stale
+        )
         stale = rounds != 0
         replies.signals[DEVIATED] |= stale
         for state in range(first, last):

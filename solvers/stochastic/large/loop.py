@@ -23,6 +23,8 @@ from gamesweep.solvers.stochastic.markov import Chain, Entries
 Players = int | slice
 """Selects one player's column of an array, or every player's."""
 ALL = slice(None)
+_HUGE_COST = 100
+"""A cost is huge if it is so many times what all the other payoffs could add up to."""
 
 
 class Loop:
@@ -86,6 +88,23 @@ class Loop:
         leaky.discount, leaky.leaving = (1 - leak) * self.discount, leak + (1 - leak) * self.leaving
         return leaky
 
+    def with_mild_penalties(self) -> "Loop | None":
+        """Return the loop with its huge costs cut to a size that still deters, if it has any.
+
+        Such costs stand for forbidden actions, and would be the unit of all other payoffs.
+        """
+        worst = np.full(len(self.slot), np.inf)
+        np.minimum.at(worst, self.chosen.ravel(), self.exits.ravel())
+        secured = np.maximum.reduceat(worst, self._slot_starts).reshape(-1, self.players)
+        span = abs(secured).max(axis=0) + abs(self.exits.max(axis=0))
+        floor = -2 * np.where(span > 0, span, 1) / self.leaving.min(axis=0)
+        if not (self.exits < _HUGE_COST * floor).any():
+            return None
+        mild = copy.copy(self)
+        mild.exits = np.maximum(self.exits, floor)
+        mild.sizes = np.where(self.exits < floor, -floor, self.sizes)
+        return mild
+
     @functools.cached_property
     def choosers(self) -> np.ndarray:
         return np.flatnonzero((self.counts > 1).any(axis=0))
@@ -110,6 +129,9 @@ class Loop:
         places = np.arange(len(numbers))
         is_top = numbers == self.in_slot(np.maximum, numbers)
         return (places == self.in_slot(np.minimum, np.where(is_top, places, len(places)))) * 1.0
+
+    def joint_chances(self, strategy: np.ndarray) -> np.ndarray:
+        return strategy.take(self.chosen.T).prod(axis=0)
 
     def by_action(self, amounts: np.ndarray, players: Players = ALL) -> np.ndarray:
         """Sum an array by joint action over the joint actions in which each action is taken."""
@@ -147,7 +169,7 @@ class Loop:
 
     def evaluate(self, strategy: np.ndarray, precisely: bool = False) -> np.ndarray:
         """Return by state each player's value. If `precisely`, refine them and add their sizes."""
-        weights, players = strategy[self.chosen].prod(axis=1), self.players
+        weights, players = self.joint_chances(strategy), self.players
         table = np.empty((self.states, 2 * players if precisely else players))
         for discount in set(self.discount.tolist()):
             own: Any = np.flatnonzero(self.discount == discount)

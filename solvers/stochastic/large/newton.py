@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from gamesweep.solvers.stochastic.kernel.arrays import AS_ENDLESS
-from gamesweep.solvers.stochastic.large.loop import Loop, others
+from gamesweep.solvers.stochastic.large.loop import ALL, Loop, others
 from gamesweep.solvers.stochastic.markov import Entries, factor
 
 Step = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -21,6 +21,7 @@ Step = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 _POLISHING_PRECISION = 1e9
 _POLISHING_ROUNDS = 30
+_FAST = 1e-3
 
 
 class Gains(NamedTuple):
@@ -84,9 +85,7 @@ class Newton:
         """
         loop, players, sharpness = self.loop, self.loop.players, precision / self.units
         # Only joint actions whose actions all have a weight matter, and a polish has few of those.
-        live: Any = (
-            slice(None) if weights.all() else np.flatnonzero(weights[loop.chosen].all(axis=1))
-        )
+        live: Any = ALL if weights.all() else np.flatnonzero(loop.joint_chances(weights > 0))
         spread = loop.spread if weights.all() else loop.spread[live]
         chosen, home, whole = loop.chosen[live], loop.home[live], self._whole[live]
         by_joint, chances = gains.by_joint[live], gains.others[live]
@@ -150,7 +149,7 @@ class Newton:
         Played actions are made to pay equally. An action whose chance would turn negative is
         dropped, and one that pays more is added.
         """
-        loop, least, setbacks = self.loop, np.inf, 0
+        loop, least, setbacks, weights = self.loop, np.inf, 0, 0 * strategy
         for _ in range(_POLISHING_ROUNDS):
             values = loop.evaluate(strategy)
             if not abs(values).max() < AS_ENDLESS:
@@ -163,11 +162,13 @@ class Newton:
             stalled = not error < 0.7 * least
             if error <= 0.3 or (stalled and error <= 100):
                 return strategy
-            least, setbacks = min(least, error), setbacks + stalled
-            if setbacks > 3:
+            if (setbacks := setbacks + stalled) > 3:
                 break
-            weights = loop.normalized(support * 1.0)
-            step = self.linearize(strategy, gains, _POLISHING_PRECISION, weights)
+            # After a step that gained many digits, the last Jacobian is still good.
+            if error > _FAST * least or not np.array_equal(support, weights > 0):
+                weights = loop.normalized(support * 1.0)
+                step = self.linearize(strategy, gains, _POLISHING_PRECISION, weights)
+            least = min(least, error)
             change = step(_POLISHING_PRECISION * relative * support, gains.by_slot)[0]
             change = weights * (change - loop.in_slot(np.add, weights * change))
             if not np.isfinite(change).all():

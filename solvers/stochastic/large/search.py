@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
+from gamesweep.solvers.stochastic.kernel.arrays import DIFFERENT, TIE
 from gamesweep.solvers.stochastic.large import opposed, path
 from gamesweep.solvers.stochastic.large.loop import Loop
 from gamesweep.solvers.stochastic.large.newton import Newton
@@ -20,7 +21,7 @@ _FIRST_DAMPING, _LATER_DAMPINGS = 0.15, (0.5, 0.7, 0.3, 0.85)
 _PATIENCE = 5
 """Without damping, the stage iteration is given up after so many rounds that come no closer."""
 _FEW_CHANGES, _BRIEF_ROUNDS = 8, 8
-_STEPS_IN_A_TURN = 60
+_STEPS_IN_A_TURN, _MOST_RESTARTS = 60, 3
 _PATHS, _TURNS_WITHOUT_DISCOUNT = 12, 4
 _STEPS, _STEPS_PER_ACTION = 200, 30
 _FIRST_PRECISION, _LONGEST_STEP = 10.0, 1.0
@@ -35,13 +36,16 @@ class Search:
 
     def __init__(self, loop: Loop, signals: np.ndarray, faithful: bool) -> None:
         self._loop, self._signals, self._faithful = loop, signals, faithful
-        self.rivals = opposed.rivals(loop)
+        self._rivals = opposed.rivals(loop)
 
     def candidates(
         self, guess: np.ndarray | None, is_searched: bool, briefly: bool
     ) -> Iterator[Candidate]:
         """Yield strategies. The kernel has already failed on a loop that `is_searched`."""
         loop = self._loop
+        if not self._rivals and (mild := loop.with_mild_penalties()):
+            found = Search(mild, self._signals, self._faithful).candidates(guess, False, briefly)
+            yield next((own for own in found if own[0] is not None), (None, False))
         if self._faithful:
             yield from self._faithful_paths(guess)
             return
@@ -59,8 +63,8 @@ class Search:
             if (settled := next((own for own, changes in rounds if not changes), None)) is not None:
                 yield self._newton.polish(settled), False
             return
-        if self.rivals:
-            yield from ((strategy, False) for strategy in opposed.iterate(loop, *self.rivals))
+        if self._rivals:
+            yield from ((strategy, False) for strategy in opposed.iterate(loop, *self._rivals))
         if is_searched and loop.states == 1 and loop.leaving.all():
             yield from self._paths()  # The kernel would fail on the stage game too.
             return
@@ -69,7 +73,11 @@ class Search:
             return
         # The stage iteration is quick but may circle, and a path is sure but may turn very often.
         steps, turns = self._paths(), None if loop.leaving.all() else _TURNS_WITHOUT_DISCOUNT
-        for damping in itertools.islice(itertools.cycle(_LATER_DAMPINGS), turns):
+        dampings, random = itertools.cycle(_LATER_DAMPINGS), np.random.RandomState(0)
+        for turn, damping in enumerate(itertools.islice(dampings, turns)):
+            for _ in range(min(turn, _MOST_RESTARTS)):  # Damping alone may not leave a circle.
+                afresh = loop.first_best(random.random_sample(len(loop.slot)))
+                yield from self._by_stages(afresh, _FIRST_DAMPING)
             last = yield from self._by_stages(last, damping)
             nearby = self._along(last + 0.003, _LONGEST_STEP, _FIRST_PRECISION)
             yield from itertools.islice(nearby, _STEPS_IN_A_TURN // 2)
@@ -77,6 +85,15 @@ class Search:
                 if (candidate := next(steps, None)) is None:
                     return
                 yield candidate
+
+    def has_one_value(self) -> bool:
+        """Return whether one player plays alone, or two whose payoffs are opposed.
+
+        The rounding of one's payoffs must be too small to hide a difference in the other's.
+        """
+        sizes = self._loop.sizes.max(axis=0)
+        is_opposed = len(sizes) == 2 and self._rivals is not None
+        return len(sizes) == 1 or (is_opposed and TIE * sizes.max() <= DIFFERENT * sizes.min())
 
     def deviation(self, found: Verdict, state: int) -> np.ndarray:
         """Return a guess that may lead to another equilibrium than the one found."""
@@ -96,13 +113,22 @@ class Search:
     def _by_stages(
         self, guess: np.ndarray | None, damping: float
     ) -> Generator[Candidate, None, np.ndarray]:
-        """Iterate on the stage games while they come closer, and return the last strategy."""
-        loop, fewest, waited, polished = self._loop, np.inf, 0, set()
+        """Iterate on the stage games while they come closer, and return the last strategy.
+
+        A few changes that lead to new supports count as closer, since they may travel through the
+        states as a wave. Each polish that fails doubles the rounds until the next.
+        """
+        loop, fewest, waited, due = self._loop, np.inf, 0, 0
         strategy = mean = loop.even()
-        for strategy, changes in self._stages.iterate(guess, damping):
-            fewest, waited = min(fewest, changes), (waited + 1) * (changes >= fewest)
-            mean, support = mean + (1 - damping) / 3 * (strategy - mean), (strategy > 0).tobytes()
-            if changes <= min(_FEW_CHANGES, len(strategy) / 100) and support not in polished:
+        seen, polished, few = set[int](), set[int](), min(_FEW_CHANGES, len(strategy) / 100)
+        for number, (strategy, changes) in enumerate(self._stages.iterate(guess, damping)):
+            mean = mean + (1 - damping) / 3 * (strategy - mean)
+            support = hash((strategy > 0).tobytes())
+            travels = changes <= few and support not in seen and number < loop.states
+            fewest, waited = min(fewest, changes), 0 if changes < fewest or travels else waited + 1
+            seen.add(support)
+            if changes <= few and support not in polished and (number >= due or waited > 2):
+                due = number + 2 ** len(polished)
                 polished.add(support)
                 yield self._newton.polish(strategy), False
             if waited * (1 - damping) >= _PATIENCE:

@@ -61,7 +61,7 @@ def deviation(loop: Loop, strategy: np.ndarray, values: np.ndarray, state: int) 
     It differs in the state nearest the start whose one-shot game has another pure equilibrium. If
     none has, `state` takes the joint action with the highest sum, as a trigger strategy would.
     """
-    gains, played = loop.gains(values, loop.exits), strategy[loop.chosen].prod(axis=1)
+    gains, played = loop.gains(values, loop.exits), loop.joint_chances(strategy)
     is_stable, stride = played == 0, np.ones(len(played), np.int64)
     for player in reversed(range(loop.players)):
         place = loop.chosen[:, player] - loop.first_action[loop.home, player]

@@ -57,6 +57,37 @@ def test_sgamesolvers_kind_of_game_is_solved(shape):
     assert_solved(random_games.generic(*shape))
 
 
+@pytest.mark.parametrize(("shape", "cost"), [((4, 2, 4, 7, 1), 1e30), ((30, 2, 4, 1, 3), 1e12)])
+def test_a_huge_cost_on_forbidden_actions_changes_no_equilibrium(shape, cost, monkeypatch):
+    monkeypatch.setattr(search, "_PATHS", 1)  # A failure then takes seconds.
+    arrays = random_games.generic(*shape)
+    for rewards in arrays.rewards:
+        rewards[0, 2] = rewards[1, :, 0] = -cost
+    assert_solved(arrays)
+
+
+@pytest.mark.slow
+def test_games_whose_stage_iteration_circles_or_creeps_are_solved():
+    assert_solved(random_games.assorted(3540))
+    assert stochastic.solve(Duopoly(levels=50)).status == "mixed"
+
+
+def test_play_is_followed_in_the_reported_equilibrium_and_not_in_the_second(handed_over):
+    meet = {(0, 0): [(1, "near")], (0, 1): [(1, "apart")], (1, 0): [(1, "apart")], (1, 1): [(1, 0)]}
+    ring = {k: {(None, None): [(0.5, 1 - k), (0.5, "far")]} for k in (0, 1)}
+    solution = stochastic.solve(
+        games.Table("start", {"start": meet, **ring}, {"near": [2, 1], "far": [1, 2]})
+    )
+    assert (solution.payoffs, solution.several) == ((2, 1), True)
+    assert (solution.endings, solution.steps) == ({"near": 1}, 1)
+
+
+def test_a_player_with_small_stakes_is_not_taken_for_the_rival_of_one_with_large(handed_over):
+    rewards = [np.array([[[1e13], [1e13]], [[1.0], [2.0]]])] * 2
+    game = stochastic.from_arrays(rewards, np.full((2, 2, 1, 2), 0.5), discount=0.9)
+    assert stochastic.solve(game).several is not False
+
+
 def test_the_path_alone_solves_a_game_with_few_successors(monkeypatch):
     monkeypatch.setattr(search.Stages, "iterate", lambda *_: iter(()))
     assert_solved(random_games.generic(18, 2, 4, 0, 3))

@@ -110,3 +110,9 @@ def test_a_measure_gets_each_points_solution_and_the_rules_are_traced_once():
         table, endings, *rest = measure(stochastic.solve(Duel(a, 0.5)))
         assert found == (table, pytest.approx(endings), *rest)
     assert len(made) == 2
+
+
+def test_a_state_that_a_chance_of_0_puts_out_of_reach_counts_as_0():
+    solution = stochastic.solve(by_chance(0, {0: [(1.0, "hit"), (0.0, "miss")]}))
+    for by_state in solution.visits, solution.long_run, solution.endings:
+        assert (by_state["hit"], by_state["miss"]) == (1, 0)

@@ -110,8 +110,9 @@ def test_bounds_rule_out_no_equilibrium_and_several_never_misleads(monkeypatch):
     verdicts = []
     for seed in range(45):
         game = small_game(seed)
-        solution, listed = stochastic.solve(game), stochastic.equilibria(game)
-        if math.prod(map(len, game.moves.values())) <= 100:
+        solution, is_small = stochastic.solve(game), math.prod(map(len, game.moves.values())) <= 100
+        listed = stochastic.equilibria(game) if is_small or solution.several is not None else []
+        if is_small:
             with monkeypatch.context() as patch:
                 patch.setattr(enumeration, "_FEW_STRATEGIES", 100)
                 assert [x.table() for x in stochastic.equilibria(game)] == [
@@ -149,6 +150,8 @@ def entry(fight):
         (stochastic.from_arrays([[[2, 0], [0, 1]], [[1, 0], [0, 2]]]), True),
         (stochastic.from_arrays([[[1, 0], [0, 0]], [[1, 0], [0, 0]]]), True),
         (stochastic.from_arrays([np.eye(2), np.eye(2)]), None),
+        (stochastic.from_arrays([[[1e13], [1e13]], [[1], [2]]]), True),
+        (stochastic.from_arrays([[[1e6], [1e6]], [[1], [1 + 1e-6]]]), True),
         (Duel(0.3, 0.5), False),
         (Attrition(), True),
         (entry(0), False),
@@ -157,6 +160,27 @@ def entry(fight):
 )
 def test_several_is_true_with_a_witness_and_false_with_a_proof(game, several):
     assert stochastic.solve(game).several is several
+
+
+def test_large_opposed_payoffs_hide_no_difference_in_a_third_players():
+    first = np.array([[1, -1], [-1, 1]] * 2)[..., None] * 1e17
+    third = np.array([[0, 0], [0, 0], [1, 1], [1, 1]])[..., None]
+    solution = stochastic.solve(stochastic.from_arrays([first, -first, third]))
+    assert solution.payoffs[2] == 0
+    assert solution.several is not False
+
+
+@pytest.mark.parametrize("discount", [0.5, 0.999])
+def test_the_big_match_is_worth_a_half(discount):
+    """Blackwell and Ferguson's game. After the second row, its payoff repeats for ever."""
+    paid = [np.eye(2), np.zeros((1, 1)), np.ones((1, 1))]
+    moves = [np.eye(3)[[[0, 0], [1, 2]]], np.eye(3)[[[1]]], np.eye(3)[[[2]]]]
+    solution = stochastic.solve(
+        stochastic.from_arrays([[x, -x] for x in paid], moves, discount=discount)
+    )
+    assert solution.payoffs[0] * (1 - discount) == pytest.approx(1 / 2, abs=1e-12)
+    assert solution.strategy(0)[0][0] == pytest.approx(1 / (2 - discount), abs=1e-12)
+    assert solution.long_run == pytest.approx({0: 0, 1: 1 / 2, 2: 1 / 2})
 
 
 @pytest.mark.parametrize("discount", [0.95, 1])
@@ -188,6 +212,7 @@ def test_a_guess_may_leave_out_states_and_players():
         ({"guess": "quit"}, "give a function or a dict"),
         ({"guess": {"no": ["quit"] * 2}}, "no state of the game"),
         ({"guess": {"on": ["flee"] * 2}}, "the action 'flee'"),
+        ({"guess": {"on": [np.array([0.5, 0.5])] * 2}}, "a dict of actions and their chances"),
     ],
 )
 def test_a_bad_choice_is_refused(options, message):
