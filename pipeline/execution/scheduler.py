@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import logging
-import socket
+import warnings
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -70,14 +70,16 @@ def own_scheduler(
                 # Otherwise Dask would look for a route to the internet, only to name its queues.
                 inproc.global_manager._ip = inproc.global_manager._ip or LOOPBACK
                 options |= {"protocol": "inproc://", "security": Security(require_encryption=False)}
-            cluster = LocalCluster(
-                processes=False,
-                dashboard_address=f"{LOOPBACK}:{_dashboard_port()}",
-                worker_dashboard_address=f"{LOOPBACK}:0",
-                scheduler_kwargs={"dashboard": False, **scheduler_options},
-                silence_logs=logging.CRITICAL,
-                **options,
-            )
+            with warnings.catch_warnings():  # Dask takes another port, which the run prints.
+                warnings.filterwarnings("ignore", f"Port {_DASHBOARD_PORT} is already in use")
+                cluster = LocalCluster(
+                    processes=False,
+                    dashboard_address=f"{LOOPBACK}:{_DASHBOARD_PORT}",
+                    worker_dashboard_address=f"{LOOPBACK}:0",
+                    scheduler_kwargs={"dashboard": False, **scheduler_options},
+                    silence_logs=logging.CRITICAL,
+                    **options,
+                )
             client = stack.enter_context(Client(stack.enter_context(cluster), set_as_default=False))
         except (ImportError, OSError, RuntimeError, TypeError) as error:
             hints = ["Check the files that Dask's TLS settings name."] * has_tls_settings()
@@ -99,14 +101,6 @@ def own_scheduler(
             # Do not wait for running tasks. They cannot publish once the lease is released.
             stack.callback(cluster.sync, worker.close, executor_wait=False)
         yield client, f"http://{LOOPBACK}:{client.scheduler_info()['services']['dashboard']}/status"
-
-
-def _dashboard_port() -> int:
-    """Return Dask's default port if it is free, and otherwise 0, which means any port."""
-    with socket.socket() as probe, contextlib.suppress(OSError):
-        probe.bind((LOOPBACK, _DASHBOARD_PORT))
-        return _DASHBOARD_PORT
-    return 0
 
 
 # Dask has no settings for the next two optimisations, so they use its internals. A run works

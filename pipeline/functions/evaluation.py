@@ -4,7 +4,7 @@ import copy
 import math
 import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -85,14 +85,14 @@ class Evaluator:
         self,
         function: Callable[..., Any],
         calling: Calling,
-        generators: Sequence[Any] = (),
+        shared: SharedGenerators | None = None,
         watcher: FileWatcher | None = None,
     ) -> None:
         self.function, self.calling = function, calling
         self._watcher, self._opened = watcher, watcher.new if watcher else []
         self.has_drawn = False
         """Whether the function has drawn from a generator other than `rng`."""
-        self._shared = SharedGenerators(generators)
+        self._shared = shared or SharedGenerators()
         self._calls, self._call_seconds = 0, 0.0
         self._batch_size: int = getattr(function, "first_batch", 1)
         self._smaller_batch_seconds = math.inf
@@ -151,7 +151,7 @@ class Evaluator:
         self, function: Any, calls: Iterator[Any], points: pa.Table, deadline: float
     ) -> Evaluated:
         """Call a function with each of `calls`, which is its keywords or else an error to raise."""
-        calling, clock = self.calling, time.perf_counter
+        calling, clock, objects = self.calling, time.perf_counter, self._request.objects
         rows: list[returned.Row] = []
         counts: list[int] = []
         errors: dict[int, str] = {}
@@ -162,8 +162,9 @@ class Evaluator:
             try:
                 if type(arguments) is not dict:
                     raise arguments
+                as_text = {name: arguments.get(name) for name in objects} if objects else None
                 # A generator runs the user's code while it is being read.
-                new = returned.as_rows(function(**arguments))
+                new = returned.as_rows(function(**arguments), as_text)
             except returned.UnusableError as error:
                 failure = returned.unusable(error, points, index)
                 break

@@ -126,7 +126,7 @@ class _Walk:
     def _function(self, function: FunctionType) -> object:
         code, namespace = function.__code__, function.__globals__
         # A library's function, which is followed only if it is the swept one, ends the walk.
-        steps = list(_all_steps(code)) if is_user_code(namespace) else []
+        steps = steps_in(code) if is_user_code(namespace) else []
         global_uses = _uses(steps, ("LOAD_GLOBAL", "LOAD_NAME"))
         closure_uses = _uses(steps, ("LOAD_DEREF",))
         return (
@@ -230,6 +230,9 @@ class _Walk:
             return kind, list(value)
         if isinstance(value, np.ufunc):  # Only the garbage collector sees what `frompyfunc` wraps.
             return value.__name__, list(filter(callable, gc.get_referents(value)))
+        if kind.__module__ == "torch.storage":  # A tensor's numbers, whose pickle holds an address
+            storage = getattr(value, "_untyped_storage", value).cpu()
+            return sys.modules["torch"].ByteTensor(storage).numpy()
         if isinstance(value, enum.Enum):
             return kind, value.name, value.value
         if isinstance(value, staticmethod | classmethod):
@@ -276,12 +279,18 @@ def _closure(function: FunctionType) -> Iterator[tuple[str, Any]]:
             continue
 
 
-def _all_steps(code: CodeType) -> Iterator[dis.Instruction]:
-    """Yield the instructions of some code, and of the functions and comprehensions inside it."""
-    yield from (step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
+def codes_in(code: CodeType) -> Iterator[CodeType]:
+    """Yield a code object, and those of all the functions and classes inside it."""
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _all_steps(constant)
+            yield from codes_in(constant)
+
+
+def steps_in(code: CodeType) -> list[dis.Instruction]:
+    """Return the instructions of some code, and of the functions and classes inside it."""
+    steps = (step for each in codes_in(code) for step in dis.get_instructions(each))
+    return [step for step in steps if step.opname != "EXTENDED_ARG"]
 
 
 def _uses(steps: list[dis.Instruction], loads: tuple[str, ...]) -> Uses:

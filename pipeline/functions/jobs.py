@@ -2,8 +2,8 @@
 
 import functools
 import math
+import sys
 import time
-import timeit
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
@@ -11,8 +11,10 @@ from typing import Any, NamedTuple, Self
 import pyarrow as pa
 
 from gamesweep.pipeline.errors import ResultError, RunError
+from gamesweep.pipeline.functions.clock import change_clock
 from gamesweep.pipeline.functions.evaluation import Calling, Evaluator, Request
 from gamesweep.pipeline.functions.inputs import FileWatcher
+from gamesweep.pipeline.functions.randomness import SharedGenerators
 from gamesweep.pipeline.functions.shipping import unpack
 from gamesweep.pipeline.functions.subprocesses import EndedError, call_in_subprocess
 from gamesweep.pipeline.plan import Table
@@ -91,27 +93,13 @@ class Job:
 def _loaded(packed: bytes) -> tuple[Callable[[Calling], Evaluator], FileWatcher]:
     function, generators, packed_at, named_files = unpack(packed)
     watcher = FileWatcher(packed_at, named_files)
-    evaluator = functools.cache(lambda calling: Evaluator(function, calling, generators, watcher))
-    return evaluator, watcher
-
-
-def _change_clock() -> None:
-    """Make `time` run ten times as fast and 400 days ahead, so that even a rounded time differs."""
-
-    def changed(read: Callable[[], Any], ahead: int) -> Callable[[], Any]:
-        start = read()
-        return lambda: start + ahead + 10 * (read() - start)
-
-    for name in "time", "perf_counter", "monotonic", "process_time":
-        ahead = 400 * 86_400 * (name == "time")
-        setattr(time, name, changed(getattr(time, name), ahead))
-        setattr(time, f"{name}_ns", changed(getattr(time, f"{name}_ns"), ahead * 10**9))
-    timeit.default_timer = time.perf_counter
+    sys.meta_path.insert(0, shared := SharedGenerators(generators))
+    return functools.cache(lambda calling: Evaluator(function, calling, shared, watcher)), watcher
 
 
 def _run(packed: bytes, job: Job, workspace: Any) -> Outcome:
     if job.changes_clock:
-        _change_clock()
+        change_clock()
     evaluator_for, watcher = _loaded(packed)
     evaluator, first = evaluator_for(job.calling), job.request.points.start
     job.request.design.table(first, first + 1)  # Trigger lazy imports before timing.

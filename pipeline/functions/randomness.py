@@ -1,10 +1,13 @@
 """Give each point random numbers that depend only on the sweep's seed and on the point."""
 
 import hashlib
+import os
 import random
+import secrets
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib.machinery import PathFinder
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +17,7 @@ from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN
 RNG, SEED, REPEAT = "rng", "seed", "repeat"
 COPY = "_copy"
 """A column, never stored, that numbers the equal rows of a table of points from 0."""
+_START_RANDOM = random.Random.__init__
 
 
 @dataclass(frozen=True)
@@ -45,34 +49,88 @@ def generator(key: bytes) -> np.random.Generator:
 
 
 class SharedGenerators:
-    """The generators that outlive a call: `random`, `numpy.random`, Numba's and the user's."""
+    """The generators that outlive a call: those of Python, NumPy, Numba, PyTorch and the user.
 
-    def __init__(self, own: Sequence[tuple[Any, str]]) -> None:
-        self._all = [(random, ""), (np.random, ""), *own]
-        if numba := sys.modules.get("numba._helperlib"):
-            states = numba.rnd_get_py_state_ptr(), numba.rnd_get_np_state_ptr()
-            self._all += [(_NumbaGenerator(numba, state), "") for state in states]
-        self._state: object = None
-        # NumPy asks this function for the seed of a generator that is given none.
-        np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
+    On `sys.meta_path`, this also seeds a library that is first imported during a call.
+    """
+
+    def __init__(self, own: Sequence[tuple[Any, str]] = ()) -> None:
+        given = [(random, ""), (np.random, ""), *own]
+        self._all = {f"{at} {seed}": _adapted(each) for at, (each, seed) in enumerate(given)}
+        """Each generator, by a label that makes its draws differ from the others'."""
+        self._count, self._key = len(given), b""
+        self._marked: dict[str, object] = {}
+        self._add_libraries()
+        self._all["entropy"] = _Entropy()
 
     def seed(self, key: bytes) -> None:
-        for number, (each, its_seed) in enumerate(self._all):
-            own = hashlib.sha256(key + f"{number} {its_seed}".encode()).digest()
-            if isinstance(each, np.random.Generator):
-                each.bit_generator.__init__(np.frombuffer(own, "<u4"))  # type: ignore[misc]
-            else:
-                each.seed(own if hasattr(each, "getstate") else np.frombuffer(own, "<u4"))
+        self._key = key
+        for label in self._all:
+            self._seed(label)
 
     def mark(self) -> None:
-        self._state = self._read_state()
+        self._marked = {label: _state_of(each) for label, each in self._all.items()}
 
     def have_moved(self) -> bool:
         """Tell whether anything has been drawn since `mark`."""
-        return self._state != self._read_state()
+        return any(self._marked.get(label) != _state_of(each) for label, each in self._all.items())
 
-    def _read_state(self) -> list[object]:
-        return [_state_of(each) for each, _ in self._all]
+    def find_spec(self, name: str, *where: Any) -> Any:
+        spec: Any = PathFinder.find_spec(name) if name in ("numba", "torch") else None
+        if spec and spec.loader:
+            load = spec.loader.exec_module
+            spec.loader.exec_module = lambda module: load(module) or self._add_libraries()
+        return spec
+
+    def _add_libraries(self) -> None:
+        found: dict[int, Any] = {}
+        if numba := sys.modules.get("numba._helperlib"):
+            found[0] = _NumbaGenerator(numba, numba.rnd_get_py_state_ptr())
+            found[1] = _NumbaGenerator(numba, numba.rnd_get_np_state_ptr())
+        if hasattr(torch := sys.modules.get("torch"), "manual_seed"):
+            # Seeding every device takes half a millisecond.
+            has_gpu = torch.cuda.device_count() or torch.backends.mps.is_available()
+            found[2] = _TorchGenerator(torch if has_gpu else torch.default_generator)
+        for at, each in found.items():
+            if (label := f"{self._count + at} ") not in self._all:
+                self._all[label] = each
+                self._seed(label)
+                self._marked[label] = _state_of(each)
+
+    def _seed(self, label: str) -> None:
+        each, key = self._all[label], hashlib.sha256(self._key + label.encode()).digest()
+        if isinstance(each, np.random.Generator):
+            each.bit_generator.__init__(np.frombuffer(key, "<u4"))  # type: ignore[misc]
+        else:
+            each.seed(key if hasattr(each, "getstate") else np.frombuffer(key, "<u4"))
+
+
+class _Entropy:
+    """Takes the system's place in seeding `default_rng()`, `random.Random()` and the like."""
+
+    def __init__(self) -> None:
+        self._key, self._count, self._process = b"", 0, os.getpid()
+
+        def start(generator: random.Random, x: Any = None) -> None:
+            # Python's own library makes generators only for names, as of temporary files.
+            caller = str(sys._getframe(1).f_globals.get("__name__")).partition(".")[0]
+            is_ours = x is None and caller not in sys.stdlib_module_names
+            _START_RANDOM(generator, self._bits(256) if is_ours else x)
+
+        random.Random.__init__ = start  # type: ignore[assignment]
+        np.random.bit_generator.randbits = self._bits  # type: ignore[attr-defined]
+
+    def seed(self, key: bytes) -> None:
+        self._key, self._count = key, 0
+
+    def getstate(self) -> object:
+        return self._key, self._count
+
+    def _bits(self, count: int) -> int:
+        if os.getpid() != self._process:  # The function's forked copies must not draw alike.
+            return secrets.randbits(count)
+        self._count += 1
+        return random.Random(self._key + str(self._count).encode()).getrandbits(count)
 
 
 class _NumbaGenerator(NamedTuple):
@@ -86,6 +144,21 @@ class _NumbaGenerator(NamedTuple):
 
     def getstate(self) -> object:
         return self.library.rnd_get_state(self.address)
+
+
+class _TorchGenerator(NamedTuple):
+    source: Any
+    """A `torch.Generator`, or the module, whose `manual_seed` seeds every device."""
+
+    def seed(self, key: bytes) -> None:
+        self.source.manual_seed(int.from_bytes(key[:8]))
+
+    def getstate(self) -> object:
+        return getattr(self.source, "default_generator", self.source).get_state().numpy().tobytes()
+
+
+def _adapted(source: Any) -> Any:
+    return _TorchGenerator(source) if hasattr(source, "manual_seed") else source
 
 
 def _state_of(source: Any) -> object:

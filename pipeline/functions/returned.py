@@ -47,16 +47,20 @@ class UnusableError(Exception):
     """A user's function returned a value that a table cannot store. The message says why."""
 
 
-def as_rows(result: Any) -> list[Row]:
-    """Convert what one call of a user's function returned into rows of copied, plain values."""
+def as_rows(result: Any, given: Row | None = None) -> list[Row]:
+    """Convert what one call of a user's function returned into rows of copied, plain values.
+
+    An entry that only hands back one of the arguments `given` is left out.
+    """
     kind = type(result)
-    if kind is dict and _PLAIN.issuperset(map(type, result.values())):
+    if kind is dict and not given and _PLAIN.issuperset(map(type, result.values())):
         return [result.copy()]
     if kind is float or kind is int:
         return [{VALUE: result}]
     if _is_frame(result):
         result = _frame_table(result).to_pylist()
-    return list(map(_as_row, result if isinstance(result, list | Iterator) else [result]))
+    records = result if isinstance(result, list | Iterator) else [result]
+    return [_as_row(each, given or {}) for each in records]
 
 
 def rows_table(points: pa.Table, rows: Sequence[Row]) -> pa.Table:
@@ -116,8 +120,17 @@ def _frame_table(frame: Any) -> pa.Table:
         raise UnusableError(f"a data frame that cannot be stored: {error}") from None
 
 
-def _as_row(result: Any) -> Row:
-    return {name: _plain(value) for name, value in _named_values(result).items()}
+def _as_row(result: Any, given: Row) -> Row:
+    row = {}
+    for name, value in _named_values(result).items():
+        try:
+            if not (name in given and value is given[name]):
+                row[name] = _plain(value)
+        except UnusableError:
+            # A library's result, such as that of SciPy's t-test, may hold private helpers.
+            if isinstance(result, Mapping) or not name.startswith("_"):
+                raise
+    return row
 
 
 def _named_values(result: Any) -> Mapping[str, Any]:

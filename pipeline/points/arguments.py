@@ -18,7 +18,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from gamesweep.pipeline.points.input_table import ABSENT, InputTable, common_type, read_table
+from gamesweep.pipeline.points.input_table import (
+    ABSENT,
+    InputTable,
+    check_unicode,
+    common_type,
+    read_table,
+)
 from gamesweep.pipeline.points.text_columns import arrow_type, labels_in, parameters_in
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import quoted
@@ -30,7 +36,7 @@ REQUIRED = object()
 """The default of a parameter that has none."""
 LEFT_OUT = ...
 """The value, among `Objects`, of a keyword that is not passed."""
-CONTAINERS = (tuple, list, dict, np.ndarray)
+_CONTAINERS = (tuple, list, dict, np.ndarray)
 _AS_TEXT = (numbers.Number, Decimal, datetime.date, datetime.time, datetime.timedelta, os.PathLike)
 
 
@@ -55,6 +61,7 @@ class Parameters:
     def as_text(self, name: str, values: Sequence[Any]) -> list[str | None]:
         """Return the text that stores each of a column's values, and remember what it means."""
         known, texts = self.objects.setdefault(name, {}), list(map(_text, values))
+        check_unicode(texts)
         for text, value in zip(texts, values, strict=True):
             other = value if text is None else known.setdefault(text, value)
             if repr(other) != repr(value) and not (isinstance(value, dict) and value == other):
@@ -122,7 +129,7 @@ def _is_storable(value: Any) -> bool:
 
 def _text(value: Any) -> str | None:
     plain = _as_json(value)
-    if type(value) in CONTAINERS:
+    if type(value) in _CONTAINERS:
         return json.dumps(plain, ensure_ascii=False, sort_keys=True)
     return None if value is None else str(value)
 

@@ -191,6 +191,8 @@ def _from_frame(frame: Any) -> InputTable:
 
 def _from_columns(named: Iterable[tuple[Any, Any]]) -> InputTable:
     columns = [(str(name), list(map(_plain, _limited(_cells(name, c))))) for name, c in named]
+    for name, cells in columns:
+        check_unicode([name, *cells])
     if len(lengths := {len(cells) for _, cells in columns}) > 1:
         raise InputError(f"the columns have from {min(lengths):,} to {max(lengths):,} values")
     numbers = range(1, max(lengths, default=0) + 1)
@@ -240,6 +242,13 @@ def common_type(cells: Collection[Any]) -> Any:
     large = (Decimal(str(cell)) for cell in cells if abs(cell) > 2**53)
     is_exact = all(Decimal(repr(float(number))) == number for number in large)
     return float if is_exact and len(set(map(float, cells))) == len(set(cells)) else str
+
+
+def check_unicode(values: Iterable[Any]) -> None:
+    """Refuse text that Parquet cannot hold, such as a file's name that Python could not decode."""
+    for text in (each for each in values if isinstance(each, str) and not each.isascii()):
+        if re.search(r"[\ud800-\udfff]", text):
+            raise InputError(f"{quoted(text)} is not valid Unicode: give other text for it")
 
 
 def _is_list(value: object) -> bool:

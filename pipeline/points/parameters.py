@@ -17,10 +17,11 @@ from gamesweep.pipeline.config.toml import LongDecimal
 from gamesweep.pipeline.config.values import AXES, POINTS, plain_data
 from gamesweep.pipeline.merging import DESIGNS
 from gamesweep.pipeline.plan import RUN_COLUMN, Attachment
-from gamesweep.pipeline.points.arguments import CONTAINERS, Parameters, table_of_points, unstorable
+from gamesweep.pipeline.points.arguments import Parameters, table_of_points, unstorable
 from gamesweep.pipeline.points.axes import Parameter
 from gamesweep.pipeline.points.design import Design
 from gamesweep.pipeline.points.grid import Grid
+from gamesweep.pipeline.points.input_table import check_unicode
 from gamesweep.pipeline.points.retyping import retyped
 from gamesweep.pipeline.points.sample import SampleSettings
 from gamesweep.pipeline.points.table import PointTable
@@ -115,6 +116,7 @@ def _from_axes(name: str, given: Any, sample: Any, parameters: Parameters) -> De
 
 
 def _check_names(names: Sequence[Any]) -> None:
+    check_unicode(names)
     seen = set()
     for name in names:
         if not isinstance(name, str) or not name.strip():
@@ -176,36 +178,30 @@ def _listed(value: Any, as_text: AsText) -> Parameter:
         abs(each) < 2**1023 and float(each) == each for each in values if type(each) is int
     ):
         values, kinds = list(map(float, values)), {float}
-    if kinds == {int, float} or kinds & set(CONTAINERS):
+    if len(kinds) > 1 or not kinds <= _TYPES.keys():
         values, kinds = list(as_text(values)), {str}
-    if len(kinds) > 1:
-        other = next(each for each in values if type(each) is not type(values[0]))
-        raise InputError(
-            f"{quoted(values[0])} and {quoted(other)} cannot share a column: "
-            "give only numbers, only text or only booleans"
-        )
     distinct: tuple[Any, ...] = tuple(sorted(set(values)))
     if kinds == {int}:
         _check_fits([distinct[0], distinct[-1]])
+    check_unicode(distinct)
     return Parameter((*nothing, *distinct), _TYPES[kinds.pop()] if kinds else pa.null())
 
 
 def _scalar(value: Any) -> Any:
-    if value is None or type(value) in CONTAINERS:
-        return value
+    """Return a number, a boolean or text as Python's own type, and any other value as it is."""
+    if isinstance(value, np.timedelta64):  # NumPy counts it among the integers.
+        raise unstorable(value)
     if isinstance(value, bool | np.bool_):
         return bool(value)
-    is_duration = isinstance(value, np.timedelta64)  # NumPy counts it among the integers.
-    if isinstance(value, numbers.Integral) and not is_duration:
+    if isinstance(value, numbers.Integral):
         return int(value)
-    if isinstance(value, numbers.Real | Decimal | LongDecimal) and not is_duration:
+    if isinstance(value, numbers.Real | Decimal | LongDecimal):
         # A narrow float means the decimal that it prints as. Adding 0 turns -0.0 into 0.0.
         number = float(str(value) if isinstance(value, np.float32 | np.float16) else value) + 0.0
-        if not math.isnan(number):
-            return number
-    elif isinstance(value, str):
-        return str.__str__(value)
-    raise unstorable(value)
+        if math.isnan(number):
+            raise unstorable(value)
+        return number
+    return str.__str__(value) if isinstance(value, str) else value
 
 
 def _check_fits(ends: Sequence[int]) -> None:

@@ -1,17 +1,19 @@
 """Decide how each of the user's modules travels, and which of its variables travel with it."""
 
+import ast
+import contextlib
 import enum
 import functools
 import importlib.machinery
 import importlib.util
 import sys
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from gamesweep.pipeline.functions.identity import instructions
+from gamesweep.pipeline.functions.identity import codes_in, instructions
 from gamesweep.pipeline.functions.loading import is_user_code
 
 CACHED_FUNCTION = type(functools.cache(abs))
@@ -38,10 +40,20 @@ def is_imported_file(module: ModuleType) -> bool:
     return is_listed and type(loader) in loaders and module.__name__ != "__main__"
 
 
-def source_of(module: ModuleType) -> str:
-    """Return a module's source as it is on disk. A package without `__init__.py` has none."""
-    file = vars(module).get("__file__")
-    return importlib.util.decode_source(Path(file).read_bytes()) if file else ""
+def source_of(module: ModuleType) -> str | None:
+    """Return a module's source as it is on disk, or None if that cannot be read."""
+    file = vars(module).get("__file__")  # A package without `__init__.py` has none.
+    with contextlib.suppress(OSError, SyntaxError, ValueError):
+        return importlib.util.decode_source(Path(file).read_bytes()) if file else ""
+    return None
+
+
+def compiled(source: str | None) -> CodeType | None:
+    """Compile a file or a notebook's cell, or return None if it is missing or has an error."""
+    with contextlib.suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        return None if source is None else compile(source, "", "exec", flags, dont_inherit=True)
+    return None
 
 
 def top_level_if_repeatable(module: ModuleType) -> CodeType | None:
@@ -49,13 +61,8 @@ def top_level_if_repeatable(module: ModuleType) -> CodeType | None:
 
     The file may have been edited since it was imported, may start a sweep, or may need the script.
     """
-    namespace = vars(module)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            top = compile(source_of(module), "", "exec", dont_inherit=True)
-    except (OSError, SyntaxError, ValueError):
-        return None
-    if module.__name__ in _sweeping or "__main__" in top.co_names:
+    namespace, top = vars(module), compiled(source_of(module))
+    if not top or module.__name__ in _sweeping or "__main__" in top.co_names:
         return None
     on_disk = list(codes_in(top))
     for value in namespace.values():
@@ -68,14 +75,6 @@ def top_level_if_repeatable(module: ModuleType) -> CodeType | None:
                 if instructions(code) not in map(instructions, namesakes):
                     return None
     return top
-
-
-def codes_in(code: CodeType) -> Iterator[CodeType]:
-    """Yield a code object, and those of all the functions and classes inside it."""
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from codes_in(constant)
 
 
 def variables_of(namespace: Mapping[str, Any]) -> dict[str, Any]:

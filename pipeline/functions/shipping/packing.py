@@ -1,6 +1,7 @@
 """Find everything that a user's function can reach, and pack it into bytes for the workers."""
 
 import contextlib
+import functools
 import importlib.metadata
 import io
 import os
@@ -15,11 +16,13 @@ from gamesweep.pipeline.functions.identity import instructions
 from gamesweep.pipeline.functions.loading import is_user_code, is_user_path, user_modules
 from gamesweep.pipeline.functions.shipping import modules, unpacking
 from gamesweep.pipeline.functions.shipping.pickler import (
+    Call,
     Found,
     Namespace,
     NeedsCopiesError,
     Pickler,
 )
+from gamesweep.pipeline.functions.shipping.script import Script
 from gamesweep.pipeline.functions.shipping.settings import read_settings
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.identity import digest
@@ -57,7 +60,9 @@ class _Packer:
 
     def pack(self) -> Packed:
         found = self._found
-        if self._fault(self._function):
+        fault = self._fault(self._function)
+        self._swept = set(found.codes)
+        if fault:
             # What cannot be pickled may be a module's variable, which the worker's import makes.
             self._hold(user_modules().values())
             self._follow()
@@ -69,7 +74,7 @@ class _Packer:
         self._follow()
         imports = sorted({*found.top_levels, *self._imported_by_scripts()}, key=self._import_order)
         variables = [(found.holders[key], each) for key, each in self._variables.items()]
-        generators = [found.generators[key] for key in found.generators]
+        generators = list(found.generators.values())
         Pickler(file := io.BytesIO(), found).dump((self._function, variables, generators))
         settings = read_settings(found.words)
         Pickler(pickled_settings := io.BytesIO(), Found(False)).dump(settings)
@@ -138,12 +143,15 @@ class _Packer:
         for key, part in _parts(value) if len(path) < _DEEPEST else ():
             self._find_stand_ins(part, holder, [*path, key])
         if self._fault(value):
-            recipe = unpacking.stand_in, (holder, path, type(value).__name__)
-            self._found.stand_ins[id(value)] = value, recipe
-        if len(path) == 1 and self._fault(value):  # Pickle cannot substitute a list or a dict.
-            self._variables[id(holder)] = {
-                name: each for name, each in self._variables[id(holder)].items() if name != path[0]
-            }
+            is_changed = self._script.may_have_changed([s for s in path if isinstance(s, str)])
+            arguments = holder, path, type(value).__name__, is_changed
+            self._found.stand_ins[id(value)] = value, (unpacking.stand_in, arguments)
+            if len(path) == 1 and self._fault(value):  # Pickle cannot substitute a list or a dict.
+                self._variables[id(holder)][path[0]] = Call(unpacking.stand_in, *arguments)
+
+    @functools.cached_property
+    def _script(self) -> Script:
+        return Script(self._swept)
 
     def _imported_by_scripts(self) -> Iterator[str]:
         """Yield the other modules that a script imports, which may register things in libraries."""
@@ -162,11 +170,9 @@ class _Packer:
     def _sources(self) -> Iterator[tuple[str, unpacking.Source]]:
         """Yield the source of all the user's modules, which import each other."""
         for name, module in user_modules().items():
-            if modules.is_imported_file(module):
-                with contextlib.suppress(OSError, SyntaxError, ValueError):
-                    file, path = (vars(module).get(key) for key in ("__file__", "__path__"))
-                    folders = None if path is None else list(path)
-                    yield name, unpacking.Source(modules.source_of(module), file, folders)
+            if modules.is_imported_file(module) and (text := modules.source_of(module)) is not None:
+                file, path = (vars(module).get(key) for key in ("__file__", "__path__"))
+                yield name, unpacking.Source(text, file, None if path is None else list(path))
 
     def _facts(self, settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         found = self._found

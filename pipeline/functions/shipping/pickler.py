@@ -6,8 +6,8 @@ module, which exists once on the worker, so that a global variable is one variab
 
 import contextlib
 import decimal
-import dis
 import functools
+import importlib
 import linecache
 import marshal
 import operator
@@ -23,7 +23,12 @@ from typing import IO, Any
 import cloudpickle
 import numpy as np
 
-from gamesweep.pipeline.functions.identity import describe_generator, is_global_generator
+from gamesweep.pipeline.functions.identity import (
+    codes_in,
+    describe_generator,
+    is_global_generator,
+    steps_in,
+)
 from gamesweep.pipeline.functions.loading import is_user_code
 from gamesweep.pipeline.functions.shipping import modules, unpacking
 
@@ -54,6 +59,7 @@ class Found:
     generators: dict[int, Any] = field(default_factory=dict)
     compiled: dict[str, str] = field(default_factory=dict)
     """The options and fixed signatures of each Numba function, by its name."""
+    codes: set[CodeType] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
     """The names and strings in the user's code, and the strings and paths in its globals."""
     libraries: set[str] = field(default_factory=set)
@@ -106,8 +112,8 @@ class Namespace:
         return module if getattr(module, "__dict__", None) is self.variables else None
 
 
-class _Call:
-    """An argument that is computed when it is unpickled."""
+class Call:
+    """A value that is computed when it is unpickled."""
 
     def __init__(self, function: Any, *arguments: Any) -> None:
         self._recipe = function, arguments
@@ -131,8 +137,8 @@ class Pickler(cloudpickle.Pickler):
             return marshal.loads, (marshal.dumps(value),)
         if kind is CellType:  # Closures that share a variable go on sharing it.
             with contextlib.suppress(ValueError):
-                return unpacking.new_cell, (), (value.cell_contents,), None, None, unpacking.fill
-            return unpacking.new_cell, ()
+                return CellType, (), (value.cell_contents,), None, None, unpacking.fill
+            return CellType, ()
         if kind is Namespace:
             return self._namespace(value)
         if issubclass(kind, ModuleType):
@@ -158,11 +164,12 @@ class Pickler(cloudpickle.Pickler):
 
     def _read_code(self, code: CodeType, namespace: Namespace) -> dict[str, Any]:
         """Note what a user's function mentions. Return its globals that must travel with it."""
-        found, codes = self._found, list(modules.codes_in(code))
+        found, codes = self._found, list(codes_in(code))
         if code.co_filename not in found.lines:
             linecache.checkcache(code.co_filename)
             found.lines[code.co_filename] = linecache.getlines(code.co_filename)
-        steps = [step for each in codes for step in dis.get_instructions(each)]
+        found.codes.add(code)
+        steps = steps_in(code)
         read = {s.argval for s in steps if s.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
         names = {name for each in codes for name in each.co_names}
         found.words |= names | {c for each in codes for c in each.co_consts if type(c) is str}
@@ -189,7 +196,7 @@ class Pickler(cloudpickle.Pickler):
     def _namespace(self, namespace: Namespace) -> Any:
         module, variables = namespace.module, namespace.variables
         if module and (not is_user_code(variables) or self._found.is_imported(module)):
-            return unpacking.imported, (module.__name__,)
+            return importlib.import_module, (module.__name__,)
         known = ("__name__", "__file__", "__package__")
         fields = {name: variables[name] for name in known if name in variables}
         fields |= {"__path__": list(variables["__path__"])} if "__path__" in variables else {}
@@ -198,7 +205,7 @@ class Pickler(cloudpickle.Pickler):
     def _module(self, module: ModuleType) -> Any:
         if not is_user_code(vars(module)) and module.__name__ in sys.modules:
             self._library(module)
-            return unpacking.imported, (module.__name__,)
+            return importlib.import_module, (module.__name__,)
         self._found.hold(namespace := self._found.namespace(vars(module)))
         return operator.getitem, ((namespace,), 0)
 
@@ -238,19 +245,22 @@ class Pickler(cloudpickle.Pickler):
             home = sys.modules.get(value.__module__)
             if not (home and not is_user_code(vars(home)) and _is_named(value, home)):
                 cache = functools.partial(functools.lru_cache, **value.cache_parameters())
-                return operator.call, (_Call(cache), value.__wrapped__)
+                return operator.call, (Call(cache), value.__wrapped__)
         if issubclass(kind, _GENERATORS) and kind is not random.SystemRandom:
             if is_global_generator(value):
                 name = "random" if kind is random.Random else "numpy.random"
                 found.words.add("random")
                 return operator.attrgetter("random.__self__"), (sys.modules[name],)
             found.generators.setdefault(id(value), (value, describe_generator(value)))
+        if kind is getattr(sys.modules.get("torch"), "Generator", None):
+            found.generators.setdefault(id(value), (value, str(value.initial_seed())))
         if hasattr(kind, "disable_compile"):  # One of Numba's functions
             fixed = [] if getattr(value, "_can_compile", True) else value.nopython_signatures
             found.compiled[value.__name__] = repr((sorted(value.targetoptions.items()), fixed))
         elif place := found.exported_as(value):
             found.hold(value)
-            return unpacking.exported, (*place, kind.__name__)
+            home = Call(importlib.import_module, place[0])
+            return unpacking.stand_in, (home, place[1:], kind.__name__)
         return NotImplemented
 
 

@@ -34,6 +34,16 @@ def _write_filters(module: Any, filters: list[Any]) -> None:
     module.filters[:] = filters
 
 
+def _read_pandas(module: Any) -> dict[str, Any]:
+    groups = {group: getattr(module.options, group).d for group in ("compute", "future", "mode")}
+    return {f"{group}.{name}": value for group in groups for name, value in groups[group].items()}
+
+
+def _write_pandas(module: Any, values: Mapping[str, Any]) -> None:
+    for name, value in values.items() - _read_pandas(module).items():
+        module.set_option(name, value)
+
+
 _SETTINGS = {
     "sys.argv": _Setting("sys", lambda m: m.argv, lambda m, v: setattr(m, "argv", list(v))),
     "the recursion limit": _Setting(
@@ -62,6 +72,13 @@ _SETTINGS = {
     ),
     "mpmath's precision": _Setting(
         "mpmath", lambda m: m.mp.prec, lambda m, v: setattr(m.mp, "prec", v)
+    ),
+    "pandas' options": _Setting("pandas", _read_pandas, _write_pandas),
+    "scikit-learn's configuration": _Setting(
+        "sklearn", lambda m: m.get_config(), lambda m, v: m.set_config(**v)
+    ),
+    "PyTorch's gradient mode": _Setting(
+        "torch", lambda m: m.is_grad_enabled(), lambda m, v: m.set_grad_enabled(v)
     ),
     "JAX's precision": _Setting(
         "jax", lambda m: m.config.jax_enable_x64, lambda m, v: m.config.update("jax_enable_x64", v)

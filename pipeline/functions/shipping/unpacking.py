@@ -5,7 +5,6 @@ import __future__
 import ast
 import builtins
 import contextlib
-import functools
 import importlib
 import importlib.machinery
 import linecache
@@ -55,7 +54,6 @@ class Unpacked(NamedTuple):
     named_files: Sequence[str]
 
 
-@functools.cache
 def unpack(packed: bytes) -> Unpacked:
     """Load a user's function. This changes the whole process, so use a child process."""
     parcel: Parcel = pickle.loads(packed)
@@ -127,10 +125,6 @@ class _Importer:
         module.__doc__ = ast.get_docstring(tree, clean=False)
 
 
-def imported(name: str) -> ModuleType:
-    return importlib.import_module(name)
-
-
 def new_module(fields: Mapping[str, Any], is_listed: bool) -> ModuleType:
     """Make the empty module of a script or a notebook, in which its functions then live."""
     module = ModuleType(fields.get("__name__", ""))
@@ -152,27 +146,20 @@ def complete(function: FunctionType, state: tuple[dict[str, Any], dict[str, Any]
     function.__globals__.update(variables)
 
 
-def new_cell() -> CellType:
-    return CellType()
-
-
 def fill(cell: CellType, state: tuple[Any]) -> None:
     (cell.cell_contents,) = state
 
 
-def exported(module: str, name: str, kind: str) -> Any:
-    return stand_in(importlib.import_module(module), [name], kind)
-
-
-def stand_in(holder: Any, path: Sequence[Any], kind: str) -> Any:
+def stand_in(holder: Any, path: Sequence[Any], kind: str, is_changed: bool = False) -> Any:
     """Return this process's own object at `path`, in place of one that cannot be pickled."""
     found = holder
     with contextlib.suppress(LookupError, TypeError):
         for step in path:
             found = found[step[0]] if isinstance(step, tuple) else vars(found)[step]
-        if type(found).__name__ == kind:
+        if type(found).__name__ == kind and not is_changed:
             return found
-    return _Unavailable(f"{path[0]} holds a {kind}")
+    changed = " that your script may have replaced or changed" * is_changed
+    return _Unavailable(f"{path[0]} holds a {kind}{changed}")
 
 
 class _Unavailable:
@@ -184,7 +171,7 @@ class _Unavailable:
     def _fail(self, *arguments: object, **keywords: object) -> NoReturn:
         raise RunError(
             f"{self._what}, which cannot be sent to the workers. Make it inside the function, or "
-            "at the top of a module that your script imports."
+            "at the top of an imported module, where only the function uses it."
         )
 
     def __getattr__(self, name: str) -> NoReturn:

@@ -133,6 +133,12 @@ def test_the_local_cluster_admits_no_client_and_its_dashboard_only_reads():
                     direct.open(f"http://{ip}:{port}/api/v1/get_workers")
 
 
+@pytest.mark.filterwarnings("error:Port")
+def test_a_second_local_cluster_takes_another_port_in_silence():
+    with ThisMachine(1).start(None) as first, ThisMachine(1).start(None) as second:
+        assert first.dashboard != second.dashboard
+
+
 def test_a_dask_without_the_objects_that_the_shortcuts_use_still_runs(out, toy_config, monkeypatch):
     for name in ("send_without_delay", "load_dashboard_on_demand"):
         shortcut = getattr(scheduler, name)

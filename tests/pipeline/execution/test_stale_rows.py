@@ -7,9 +7,11 @@ import sys
 import time
 import types
 from contextlib import closing
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -207,6 +209,25 @@ def test_a_rounded_running_time_resumes_under_another_load():
     sweep(timed, {"n": [1]}, "out")
     Path("load/2").mkdir()
     assert values(sweep(timed, {"n": [1, 2]}, "out")) == [1, 2]
+
+
+def test_a_function_that_returns_the_date_resumes():
+    def dated(n):
+        days = (
+            datetime.now().date(),
+            date.today(),
+            datetime.now(UTC).date(),
+            pd.Timestamp.now().date(),
+        )
+        # The suffix stands for the passing of a day, which a test cannot wait for.
+        suffix = len(os.listdir("days"))
+        texts = *days, time.strftime("%H:%M"), time.localtime().tm_year
+        return {"value": n} | {f"day{at}": f"{text} {suffix}" for at, text in enumerate(texts)}
+
+    Path("days/1").mkdir(parents=True)
+    sweep(dated, {"n": [1]}, "out")
+    Path("days/2").mkdir()
+    assert values(sweep(dated, {"n": [1, 2]}, "out")) == [1, 2]
 
 
 def test_a_random_batch_that_records_errors_is_computed_again():

@@ -79,6 +79,11 @@ sys.setrecursionlimit(20_000)
 def depth(n): return n and 1 + depth(n - 1)
 def f(a): return depth(2000 * a)
 """,
+    "pandas' options": """
+import pandas as pd
+pd.set_option("mode.chained_assignment", None)
+def f(a): return pd.get_option("mode.chained_assignment")
+""",
     "mpmath": """
 from mpmath import mp
 mp.dps = 50
@@ -368,6 +373,33 @@ K = 3
 def scaled(x): return K * x
 """,
 }
+_DATABASE = """
+def f(a): return model.SIM.db.execute("select 1").fetchone(), model.query()
+# model.py
+import sqlite3
+def connect(name):
+    global DB
+    DB = sqlite3.connect(name)
+def query(): return DB.execute("select 1").fetchone(), POOL[0].execute("select 1").fetchone()
+def fill(): DB.execute("create table t (x)")
+class Sim:
+    def __init__(self, name): self.db = sqlite3.connect(name)
+connect(":memory:")
+SIM, POOL = Sim(":memory:"), [sqlite3.connect(":memory:")]
+"""
+PROGRAMS["connections that a direct call has used"] = f"import model\nmodel.query(){_DATABASE}"
+CHANGED_CONNECTIONS = [
+    f"import model, sqlite3\n{change}{_DATABASE}"
+    for change in (
+        'model.DB = sqlite3.connect("other.db")',
+        'model.connect("other.db")',
+        'model.SIM = model.Sim("other.db")',
+        'model.POOL[0] = sqlite3.connect("other.db")',
+        'setattr(model, "S" + "IM", model.Sim("other.db"))',
+        "model.fill()",
+        'from model import DB as db; db.execute("create table t (x)")',
+    )
+]
 POINTS = [2, 3, 4]
 
 
@@ -390,10 +422,10 @@ def compare(folder):
     os.chdir(folder)
     sys.argv, sys.path[0], sys.dont_write_bytecode = ["script.py", "--fast"], folder, True
     main = sys.modules["__main__"] = types.ModuleType("__main__")
-    source = Path("script.py").read_text() + "\ndef shown(a): return repr(f(a))"
-    exec(compile(source, "script.py", "exec"), vars(main))
-    plan({"call": main.f, "axes": {"a": POINTS}})
-    (partition,) = plan({"call": main.shown, "axes": {"a": POINTS}})
+    main.plan = lambda function: plan({"call": function, "axes": {"a": POINTS}})
+    ending = "\ndef shown(a): return repr(f(a))\nplan(f)\n(partition,) = plan(shown)"
+    exec(compile(Path("script.py").read_text() + ending, "script.py", "exec"), vars(main))
+    partition = main.partition
     for file in Path().rglob("*.py"):  # Workers need no files, and edits have no effect.
         if "site-packages" not in file.parts:
             file.write_text("raise SystemExit")

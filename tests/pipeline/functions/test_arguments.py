@@ -3,6 +3,7 @@
 import datetime
 import math
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -26,10 +27,13 @@ VALUES = [
     [0.5, 2**53 + 1],
     [(1, 2), (3, (4, None))],
     [None, "auto", [1, 2], {"k": (1,), 2: 0.5}, 3],
+    [1, "auto"],
+    [0.5, 1, None, "sqrt"],
+    [datetime.date(2024, 1, 31), Path("data.csv")],
 ]
 
 
-@pytest.mark.parametrize("values", VALUES)
+@pytest.mark.parametrize("values", [*VALUES, [False, 0, 2.5]])
 def test_the_values_of_an_axis_arrive_as_they_were_given(values):
     wanted = sorted(map(repr, values))
     assert sorted(given(axes={"a": values})) == wanted
@@ -39,9 +43,7 @@ def test_the_values_of_an_axis_arrive_as_they_were_given(values):
     )
 
 
-@pytest.mark.parametrize(
-    "values", [*VALUES, ["", "a"], [1, "a"], [Fraction(1, 3), 2**70], [datetime.date(2024, 1, 31)]]
-)
+@pytest.mark.parametrize("values", [*VALUES, ["", "a"], [Fraction(1, 3), 2**70]])
 def test_the_cells_of_a_table_arrive_as_they_were_given(values):
     frame = pd.DataFrame({"a": pd.Series(values, dtype=object)})
     for table in [{"a": value} for value in values], frame:
@@ -56,6 +58,11 @@ def test_containers_are_stored_as_json_and_each_call_gets_its_own_copy():
     rows = evaluate(grow, {"a": [[{"k": (1, None)}]], "n": [1, 2]}).rows
     assert rows.to_pydict() == {"a": ['[{"k": [1, null]}]'] * 2, "n": [1, 2], "value": [2, 2]}
     assert given(lambda a: a.shape[0], axes={"a": np.eye(2)}) == [2, 2]
+
+
+def test_a_function_may_hand_back_a_value_that_is_stored_as_text():
+    rows = evaluate(lambda a: {"a": a, "win": 1}, {"a": [0.5, "sqrt", {"k": 1}]}).rows
+    assert rows.to_pydict() == {"a": ["0.5", "sqrt", '{"k": 1}'], "win": [1, 1, 1]}
 
 
 def test_a_row_of_none_is_a_point_and_a_missing_key_keeps_its_default():

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+import scipy.stats
 
 from gamesweep.pipeline.errors import ResultError
 from gamesweep.pipeline.functions.evaluation import Evaluator
@@ -273,6 +274,11 @@ def test_a_returned_frame_keeps_a_named_index_and_drops_row_numbers():
         results(pd.DataFrame({"x": [1, "a"]}), errors="record")
 
 
+def test_the_result_of_a_test_in_scipy_is_a_row():
+    found = scipy.stats.ttest_ind([1, 2, 4], [2, 5, 9])
+    assert results(found)["pvalue"].to_pylist() == [found.pvalue]
+
+
 def test_the_missing_values_of_pandas_are_nulls():
     assert results({"x": pd.NA, "y": pd.NaT}).to_pylist() == [{"x": None, "y": None}]
 
@@ -283,6 +289,7 @@ def test_the_missing_values_of_pandas_are_nulls():
         lambda n: random.random(),
         lambda n: np.random.normal(),
         lambda n: np.random.default_rng().random(),
+        lambda n: random.Random().random(),
         lambda n: random.random() if n % 100 == 99 else None,  # It draws only after many calls.
     ],
 )
@@ -295,6 +302,15 @@ def test_shared_generators_give_each_point_and_repeat_its_own_repeatable_draws(d
     assert len(set(many.values())) == len(many) >= 6
     assert drawn([199]).items() < many.items()
     assert not {*drawn([199], seed=1).values()} & {*many.values()}
+
+
+def test_a_function_that_seeds_random_itself_draws_as_in_a_direct_call():
+    def model(n):
+        random.seed(n)
+        np.random.RandomState(n), np.random.default_rng(), random.Random()
+        return random.random()
+
+    assert evaluate(model).rows["value"].to_pylist() == [random.Random(n).random() for n in (0, 1)]
 
 
 @pytest.mark.parametrize("draw", [draw, lambda n: random.random()])

@@ -177,8 +177,11 @@ def test_a_design_does_not_grow_into_one_with_other_rows(old, new):
     [
         ({"axes": {}}, "f.axes must give each parameter"),
         ({"axes": {"a": []}}, "f.axes.a: the axis is empty"),
-        ({"axes": {"a": [1, "x"]}}, "1 and 'x' cannot share a column"),
-        ({"axes": {"a": [1, True]}}, "cannot share a column"),
+        ({"axes": {"a": [1, "1"]}}, "1 and '1' would both be stored as 1"),
+        ({"axes": {"a": ["\ud800"]}}, "f.axes.a: .* is not valid Unicode"),
+        ({"axes": {"a": [("\udce9",)]}}, "not valid Unicode"),
+        ({"axes": {"\udce9": 1}}, "not valid Unicode"),
+        ({"points": [{"a": "\ud800"}]}, "not valid Unicode"),
         ({"axes": {"a": [math.nan]}}, "nan cannot be a parameter's value"),
         ({"axes": {"a": [object()]}}, "sweep their names"),
         ({"axes": {"a": 2**63}}, "64-bit"),
