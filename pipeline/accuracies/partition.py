@@ -19,7 +19,7 @@ from gamesweep.pipeline.plan import Check, Estimate, Partition, Table, Task, Wor
 from gamesweep.pipeline.points import PointTable
 from gamesweep.pipeline.points.design import Design
 from gamesweep.pipeline.points.unions import HasPoints, Remainder, Union, check_comparable
-from gamesweep.pipeline.store.shapes import in_shape
+from gamesweep.pipeline.store.widening import with_columns
 
 
 @dataclass(frozen=True)
@@ -255,4 +255,4 @@ def _publish(
 ) -> None:
     """Solve one block of points and write its files, with nulls in missing columns of `shapes`."""
     rows = partition.rows(partition.block(part))
-    workspace.publish({**rows, **{t.name: in_shape(rows[t.name], t) for t in shapes}})
+    workspace.publish({**rows, **{t.name: with_columns(rows[t.name], t.columns) for t in shapes}})

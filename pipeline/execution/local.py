@@ -48,8 +48,5 @@ class ThisMachine(ClusterSpec):
         # paused would never resume.
         options = {"n_workers": 1, "threads_per_worker": self.cores, "memory_limit": 0}
         # The long timeout stops a sleeping laptop from counting as a dead worker.
-        with own_scheduler(LOOPBACK, {"worker_ttl": "1000 days"}, None, **options) as (
-            client,
-            dashboard,
-        ):
-            yield Cluster(client, dashboard, in_process=True)
+        with own_scheduler(LOOPBACK, {"worker_ttl": "1000 days"}, None, **options) as started:
+            yield Cluster(*started, in_process=True)

@@ -68,7 +68,7 @@ class TimedPart(Part):
 
     def __init__(self, queue: RangeQueue, points: range, packed: Future, lease: Lease) -> None:
         job, part = queue.job(points)
-        workspace = PartWorkspace.of(lease.folder, lease.token, queue.planned, part)
+        workspace = PartWorkspace.of(lease, queue.planned, part)
         super().__init__(queue.planned.partition, queue.estimate, workspace)
         self._queue, self._points, self._packed = queue, points, packed
         self._stages = iter([[Task(f"points from {points.start + 1:,}", job.run, 0)]])
@@ -132,5 +132,4 @@ class PartQueue:
         for each in planned:
             estimate = each.partition.estimate()
             for part in each.status.parts_left():
-                workspace = PartWorkspace.of(self._lease.folder, self._lease.token, each, part)
-                yield Part(each.partition, estimate, workspace)
+                yield Part(each.partition, estimate, PartWorkspace.of(self._lease, each, part))

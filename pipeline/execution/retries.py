@@ -7,78 +7,55 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+from gamesweep.pipeline.execution.stored_rows import StoredRows
 from gamesweep.pipeline.execution.timed import RangeQueue
 from gamesweep.pipeline.functions.jobs import Job, Outcome
-from gamesweep.pipeline.functions.partition import FunctionPartition
-from gamesweep.pipeline.functions.refined import function_of
 from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN, column
 from gamesweep.pipeline.points import PointTable
 from gamesweep.pipeline.store import widening
 from gamesweep.pipeline.store.changes import PlannedPartition
-from gamesweep.pipeline.store.folder import Folder
-from gamesweep.pipeline.store.lease import Lease
-from gamesweep.pipeline.store.parquet import read_part, schema_of_part
 from gamesweep.pipeline.store.receipts import PartitionStatus
-from gamesweep.pipeline.store.workspace import PartWorkspace
-
-Failures = dict[int, np.ndarray]
-"""The rows that record a failure, by the number of their file."""
 
 _NUMBER = column(POINT_NUMBER_COLUMN, pa.int64(), "A parameter")
 
 
-def failures_to_retry(planned: PlannedPartition, folder: Folder) -> Failures:
-    function, status, failures = function_of(planned.partition), planned.status, {}
-    for parts in status.by_columns(function.table.name) if function and function.retries else ():
-        if any(map(widening.is_error, schema_of_part(folder, status, parts[0]))):
-            for part in parts:
-                with folder.open(*status.partition.files(part).values()) as file:
-                    errors = pq.ParquetFile(file).read([widening.ERROR.name])[0]
-                if errors.null_count < len(errors):
-                    failures[part] = np.flatnonzero(errors.is_valid())
-    return dict(sorted(failures.items()))
-
-
 def with_retries(
-    work: Sequence[PlannedPartition],
-    failed: Sequence[tuple[PlannedPartition, Failures]],
-    lease: Lease,
+    work: Sequence[PlannedPartition], functions: Sequence[StoredRows]
 ) -> tuple[list[PlannedPartition], list[RangeQueue]]:
     """Return a run's work, and a queue for each function's failures.
 
     A refinement with failures counts as unfinished instead, since they have decided its points.
     Its file stays until the new one is written.
     """
-    refined = {each.partition.name for each, _ in failed if not each.status.partition.counts_points}
-    return [
-        replace(each, status=PartitionStatus(each.status.partition))
-        if each.partition.name in refined
-        else each
+    failed = [each for each in functions if each.failures]
+    again = {each.id for each in failed if each.is_refined}
+    work = [
+        replace(each, status=PartitionStatus(entry)) if entry.id in again else each
         for each in work
-    ], [RetryQueue(*pair, lease) for pair in failed if pair[0].partition.name not in refined]
+        for entry in [each.status.partition]
+    ]
+    return work, [RetryQueue(each) for each in failed if not each.is_refined]
 
 
 class RetryQueue(RangeQueue):
     """A queue of the failed points, numbered from 0. Their rows come back to the client."""
 
-    def __init__(self, planned: PlannedPartition, failures: Failures, lease: Lease) -> None:
-        function: Any = planned.partition
-        self._lease = lease
+    def __init__(self, stored: StoredRows) -> None:
+        self._stored, function, failures = stored, stored.function, stored.failures
         self._parts = np.repeat(list(failures), list(map(len, failures.values())))
         self._rows = np.concatenate(list(failures.values()))
         self._left_in = Counter(self._parts.tolist())
         self._files: dict[int, tuple[pa.Table, np.ndarray]] = {}
         """The files that are partly redone: the rows, and each row's place in the original."""
         points = pa.concat_tables(
-            function.points_of(read_part(lease.folder, planned.status, part).take(rows))
-            for part, rows in failures.items()
+            function.points_of(stored.read(part).take(rows)) for part, rows in failures.items()
         )
         points = points.append_column(_NUMBER, [np.arange(len(points))])
         numbers = self._parts + self._rows
         copies = function.copies.take(numbers, mode="clip") if len(function.copies) else None
-        super().__init__(planned, function.on(PointTable(points), copies), [range(len(points))])
+        failed = function.on(PointTable(points), copies)
+        super().__init__(stored.planned, failed, [range(len(points))])
 
     def job(self, points: range) -> tuple[Job, int]:
         job, _ = super().job(points)
@@ -93,9 +70,8 @@ class RetryQueue(RangeQueue):
 
     def _replace(self, part: int, done: np.ndarray, rows: Any) -> None:
         """Rewrite one file, with the new rows of the points `done` in place of their failures."""
-        folder, status = self._lease.folder, self.planned.status
         if part not in self._files:
-            self._files[part] = (old := read_part(folder, status, part)), np.arange(len(old))
+            self._files[part] = (old := self._stored.read(part)), np.arange(len(old))
         old, places = self._files[part]
         stays, numbers = ~np.isin(places, self._rows[done]), rows[_NUMBER.name].to_numpy()
         is_here = self._parts[numbers] == part
@@ -103,9 +79,7 @@ class RetryQueue(RangeQueue):
         places = np.concatenate([places[stays], self._rows[numbers[is_here]]])
         order = np.argsort(places, kind="stable")
         merged = widening.concatenate([old.filter(stays), new]).take(order)
-        function: FunctionPartition = self.function
-        workspace = PartWorkspace.of(folder, self._lease.token, self.planned, part)
-        workspace.publish({function.table.name: merged}, status.span(part))
+        self._stored.rewrite(part, merged)
         self._files[part] = merged, places[order]
         self._left_in[part] -= len(done)
         if not self._left_in[part]:

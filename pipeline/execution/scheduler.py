@@ -19,20 +19,12 @@ _DASHBOARD_PORT = 8787
 _TLS_FILES = ["tls_ca_file"] + [
     f"tls_{role}_{file}" for role in ("client", "scheduler", "worker") for file in ("cert", "key")
 ]
+_PAGES = ("scheduler.prometheus", "scheduler.info", "scheduler.json", "health", "statics")
 _SETTINGS = {
     # Sampling stacks a hundred times a second takes the GIL from the tasks.
     "distributed.worker.profile.enabled": False,
     # Every user of this machine can open the dashboard, so it has only pages that read.
-    "distributed.scheduler.http.routes": [
-        f"distributed.http.{page}"
-        for page in (
-            "scheduler.prometheus",
-            "scheduler.info",
-            "scheduler.json",
-            "health",
-            "statics",
-        )
-    ],
+    "distributed.scheduler.http.routes": [f"distributed.http.{page}" for page in _PAGES],
     "distributed.worker.http.routes": [],
 }
 _LOG = logging.getLogger(__name__)
@@ -92,11 +84,7 @@ def own_scheduler(
             try:
                 shortcut(client, cluster)
             except (AttributeError, ImportError, TypeError):
-                _LOG.info(
-                    "Skipping %s, which this Dask does not support",
-                    shortcut.__name__,
-                    exc_info=True,
-                )
+                _LOG.info("This Dask does not support %s", shortcut.__name__, exc_info=True)
         for worker in cluster.workers.values():
             # Do not wait for running tasks. They cannot publish once the lease is released.
             stack.callback(cluster.sync, worker.close, executor_wait=False)

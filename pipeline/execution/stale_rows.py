@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gamesweep.pipeline.errors import RecordError, RunError
+from gamesweep.pipeline.execution.stored_rows import StoredRows
 from gamesweep.pipeline.functions.inputs import Inputs, look_of, stamp_of
 from gamesweep.pipeline.functions.partition import FunctionPartition
 from gamesweep.pipeline.functions.planning import SEED_FACT
@@ -25,10 +26,7 @@ from gamesweep.pipeline.plan import Partition
 from gamesweep.pipeline.points import PointTable
 from gamesweep.pipeline.points.refinement import batches
 from gamesweep.pipeline.store import layout, widening
-from gamesweep.pipeline.store.changes import PlannedPartition
 from gamesweep.pipeline.store.folder import Folder
-from gamesweep.pipeline.store.lease import Lease
-from gamesweep.pipeline.store.parquet import read_part
 from gamesweep.pipeline.store.record import salvage_record
 from gamesweep.pipeline.store.workspace import PartWorkspace
 from gamesweep.solvers.errors import InputError
@@ -74,18 +72,15 @@ def refuse_changed_code(folder: Folder, partitions: Sequence[Partition]) -> None
         raise _refusal(folder, function, change, old)
 
 
-def check_stored_rows(
-    planned: PlannedPartition, retries: bool, lease: Lease, compute: Compute
-) -> Inputs:
+def check_stored_rows(stored: StoredRows, compute: Compute) -> Inputs:
     """Raise `InputError` if a function no longer gives the stored rows, before a run adds more.
 
     Return what the folder should record about the function's inputs from now on.
     """
-    function: Any = function_of(planned.partition)
-    code, folder, status = function.code, lease.folder, planned.status
-    if not (status.finished or planned.checkpoint_bytes):
+    function, code, folder = stored.function, stored.function.code, stored.folder
+    if not (stored.status.finished or stored.planned.checkpoint_bytes):
         return Inputs(dict(code.facts))
-    inputs = Inputs.read(folder, status.partition.id)
+    inputs = Inputs.read(folder, stored.id)
     inputs.is_unseeded |= inputs.facts is None
     files, facts = inputs.changed_files(), list(inputs.changed_facts(code.facts))
     if inputs.has_drawn and (seed := [fact for fact in facts if fact.startswith(SEED_FACT)]):
@@ -94,11 +89,10 @@ def check_stored_rows(
     if code.is_checked and files:
         raise _refusal(folder, function, _changed(causes), function.settings["version"])
     may_differ = causes or inputs.facts is None or _OPEN_FILES_UNSEEN & code.facts.keys()
-    if code.is_checked and (retries or not status.complete or may_differ):
-        workspace = PartWorkspace.of(folder, lease.token, planned, 0)
-        stored = list(_stored_points(planned, function, workspace))
-        recheck = Recheck(stored, code.unstable_columns, inputs.is_unseeded)
-        finding = compute(recheck, workspace, code.packed) if stored else Finding(None)
+    if code.is_checked and (stored.failures or not stored.status.complete or may_differ):
+        points = list(_stored_points(stored))
+        recheck = Recheck(points, code.unstable_columns, inputs.is_unseeded)
+        finding = compute(recheck, stored.workspace(0), code.packed) if points else Finding(None)
         if finding.difference:
             unseen = "Its code is the same, so something that it reads or calls has changed."
             change = f"{finding.difference}\n{_changed(causes) if causes else unseen}"
@@ -109,43 +103,37 @@ def check_stored_rows(
                 f"be checked, and are kept. {_changed(causes)}",
                 stacklevel=1,
             )
-        found = Inputs.read(folder, status.partition.id)
-        inputs = replace(found, is_unseeded=inputs.is_unseeded)
+        inputs = replace(Inputs.read(folder, stored.id), is_unseeded=inputs.is_unseeded)
     stamps = {path: stamp_of(path) if path in files else stamp for path, stamp in inputs.files}
     written = sorted(set(inputs.written))
     inputs.doubtful = {path: look_of(path) for path in inputs.doubtful}
     return replace(inputs, facts=dict(code.facts), files=list(stamps.items()), written=written)
 
 
-def record_function(planned: PlannedPartition, inputs: Inputs, folder: Folder) -> None:
+def record_function(stored: StoredRows, inputs: Inputs) -> None:
     """Save a function's checksums and inputs, so that a later run can say what has changed."""
-    function: Any = function_of(planned.partition)
-    name = _identity_file(function.settings["version"])
-    if function.code.identity and not folder.exists(name):
-        folder.write({name: [json.dumps(function.code.identity).encode()]})
-    inputs.replace_notes(folder, planned.status.partition.id)
+    name = _identity_file(stored.function.own_settings["version"])
+    if (identity := stored.function.code.identity) and not stored.folder.exists(name):
+        stored.folder.write({name: [json.dumps(identity).encode()]})
+    inputs.replace_notes(stored.folder, stored.id)
 
 
-def refuse_files_changed_meanwhile(planned: PlannedPartition, folder: Folder) -> None:
-    function: Any = function_of(planned.partition)
-    files = Inputs.read(folder, planned.status.partition.id).changed_files()
-    if files and function.code.is_checked:
+def refuse_files_changed_meanwhile(stored: StoredRows) -> None:
+    folder = stored.folder
+    if stored.function.code.is_checked and (
+        files := Inputs.read(folder, stored.id).changed_files()
+    ):
         raise RunError(
             f"{', '.join(files[:_SHOWN])} changed during the run, so the rows in {folder} may come "
             "from two versions of it. To compute them again, give --overwrite."
         )
 
 
-def _stored_points(
-    planned: PlannedPartition, function: FunctionPartition, workspace: PartWorkspace
-) -> Iterator[Stored]:
+def _stored_points(stored: StoredRows) -> Iterator[Stored]:
     """Choose a few of the folder's points at which the function did not fail."""
-    is_refined, grain, seen = (
-        function is not planned.partition,
-        function.calling.grain,
-        list[pa.Table](),
-    )
-    parts, checkpoints = sorted(planned.status.finished), workspace.checkpoints
+    function, is_refined, seen = stored.function, stored.is_refined, list[pa.Table]()
+    parts, checkpoints = sorted(stored.status.finished), stored.workspace(0).checkpoints
+    grain = function.calling.grain
     if len(function.copies):  # Only in the first file is a row known to be the first of its kind.
         parts = [part for part in parts if part == 0]
     saved = batches.saved(checkpoints.names()) if is_refined and not parts else []
@@ -153,8 +141,7 @@ def _stored_points(
         if saved:
             (rows,), _ = batches.load_rows(checkpoints, saved[round(place * (len(saved) - 1))])
         else:
-            part = parts[round(place * (len(parts) - 1))]
-            rows = read_part(workspace.folder, planned.status, part)
+            rows = stored.read(parts[round(place * (len(parts) - 1))])
         errors = (rows[field.name] for field in rows.schema if widening.is_error(field))
         has_failed = any(column.null_count < len(rows) for column in errors)
         if grain > 1:  # The draws depend on the batch, which must be the very same.
@@ -163,7 +150,7 @@ def _stored_points(
         else:
             rows = rows.filter(rows[widening.ERROR.name].is_null()) if has_failed else rows
             points = function.points_of(rows.slice(round(place * max(len(rows) - 1, 0)), 1))
-            rows = _rows_at(rows, function, points, planned.status) if len(points) else rows
+            rows = _rows_at(rows, points, stored) if len(points) else rows
         if len(points) and not any(points.equals(other) for other in seen):
             seen.append(points)
             copies = function.copies[: len(points)] if grain > 1 else None
@@ -171,7 +158,7 @@ def _stored_points(
             yield Stored(job, results_in(rows))
 
 
-def _rows_at(rows: pa.Table, function: FunctionPartition, point: pa.Table, status: Any) -> pa.Table:
+def _rows_at(rows: pa.Table, point: pa.Table, stored: StoredRows) -> pa.Table:
     """Return the stored rows of one point, and of only the first if a table repeats it."""
 
     def matches(points: pa.Table) -> Any:
@@ -181,9 +168,10 @@ def _rows_at(rows: pa.Table, function: FunctionPartition, point: pa.Table, statu
         )
         return reduce(pc.and_, tests)
 
+    function = stored.function
     rows = rows.filter(matches(function.points_of(rows)))
     if len(function.copies):
-        first_file = function.design.table(0, status.span(0))
+        first_file = function.design.table(0, stored.status.span(0))
         return rows[: len(rows) // max(1, len(first_file.filter(matches(first_file))))]
     return rows
 
@@ -199,11 +187,10 @@ def _changed(names: Sequence[str]) -> str:
 
 def _refusal(folder: Folder, function: FunctionPartition, change: str, version: Any) -> InputError:
     keep = f"\n  - If the rows there are still right, go on with version={json.dumps(version)}."
+    keep *= bool(version and function.calling.can_record_errors)
     return InputError(
         f"{folder} holds rows from another version of the function. {change}\n"
         "Do one of these:\n"
         "  - To keep both, choose another folder with --out.\n"
-        "  - To compute every row again, give --overwrite."
-        + keep
-        * bool(version and function.calling.can_record_errors)
+        f"  - To compute every row again, give --overwrite.{keep}"
     )

@@ -14,19 +14,21 @@ from typing import TYPE_CHECKING, Any
 
 from gamesweep.pipeline.config import Config, catalog, load
 from gamesweep.pipeline.errors import RESUME, RunError
-from gamesweep.pipeline.execution.choose_cluster import choose_cluster
 from gamesweep.pipeline.execution.cluster import ClusterSpec
+from gamesweep.pipeline.execution.external import GivenClient, Scheduler
 from gamesweep.pipeline.execution.forecast import Forecast, forecast
 from gamesweep.pipeline.execution.local import ThisMachine
 from gamesweep.pipeline.execution.progress import Meter
-from gamesweep.pipeline.execution.retries import failures_to_retry, with_retries
+from gamesweep.pipeline.execution.retries import with_retries
 from gamesweep.pipeline.execution.session import Session
+from gamesweep.pipeline.execution.slurm import Slurm
 from gamesweep.pipeline.execution.stale_rows import (
     check_stored_rows,
     record_function,
     refuse_changed_code,
     refuse_files_changed_meanwhile,
 )
+from gamesweep.pipeline.execution.stored_rows import StoredRows
 from gamesweep.pipeline.execution.timed import RangeQueue
 from gamesweep.pipeline.execution.unifying import unifying_files
 from gamesweep.pipeline.execution.warming import warm_up
@@ -78,9 +80,7 @@ class Sweep:
             default = os.path.join("outputs", config.name)
         folder = locate(default if out is None else out)
         refuse_inside_runs(folder, games)
-        return cls(
-            config, games, folder, choose_cluster(client, workers, scheduler, config.cluster)
-        )
+        return cls(config, games, folder, _cluster(client, workers, scheduler, config.cluster))
 
     def forecast(self, overwrite: bool, measure: bool = False) -> Forecast:
         """Estimate the time, disk and memory that the unfinished work needs, writing nothing.
@@ -115,24 +115,21 @@ class Sweep:
                 warnings.warn(note, stacklevel=4)
             _LOG.info("Holding %s as %s: %s", self.folder, lease.token, expected)
             functions = [
-                (each, failures, check_stored_rows(each, bool(failures), lease, session.recheck))
-                for each in changes.planned
-                if each.partition.calls_function
-                for failures in [failures_to_retry(each, self.folder)]
+                StoredRows(each, lease) for each in changes.planned if each.partition.calls_function
             ]
+            inputs = [check_stored_rows(each, session.recheck) for each in functions]
             apply_changes(self.folder, changes, config.name, config.sections, config.cluster)
-            for each, _, inputs in functions:
-                record_function(each, inputs, self.folder)
-            with unifying_files(changes.planned, lease):
-                failed = [(each, failures) for each, failures, _ in functions if failures]
-                work, retries = with_retries(changes.work, failed, lease)
+            for each, its_inputs in zip(functions, inputs, strict=True):
+                record_function(each, its_inputs)
+            with unifying_files(functions):
+                work, retries = with_retries(changes.work, functions)
                 if retries or not all(each.status.complete for each in work):
-                    again = sum(len(rows) for _, failures in failed for rows in failures.values())
+                    again = sum(len(rows) for each in functions for rows in each.failures.values())
                     brief = expected.brief + f", and {again:,} that failed before" * bool(again)
                     session.display.say(f"Sweeping {config.name} into {self.folder}: {brief}")
                     self._attempt(work, retries, lease, session, began)
-            for each, *_ in functions:
-                refuse_files_changed_meanwhile(each, self.folder)
+            for each in functions:
+                refuse_files_changed_meanwhile(each)
         return lease.attempt
 
     def _attempt(
@@ -187,6 +184,26 @@ class Sweep:
             yield
         except OSError as error:
             raise RunError(f"Cannot use {self.folder}: {error}.\n{RESUME}") from error
+
+
+def _cluster(
+    client: Client | None,
+    workers: int | None,
+    scheduler: str | os.PathLike[str] | None,
+    section: Mapping[str, Any] | None,
+) -> ClusterSpec:
+    """Return the caller's cluster, else the config's `[cluster]`, else this machine."""
+    given = {"client": client, "--scheduler": scheduler, "--workers": workers}
+    if len(named := [name for name, value in given.items() if value is not None]) > 1:
+        raise InputError(f"{' and '.join(named)} each say where to run. Give only one of them.")
+    slurm = None if section is None else Slurm.read("cluster", section)
+    if client is not None:
+        if not hasattr(client, "submit"):
+            raise InputError("client takes a distributed.Client. Give an address as scheduler=.")
+        return GivenClient(client)
+    if scheduler is not None:
+        return Scheduler.parse(os.fspath(scheduler))
+    return slurm if slurm and workers is None else ThisMachine.with_cores(workers)
 
 
 def _run_in(source: object) -> Folder | None:

@@ -3,132 +3,109 @@
 import contextlib
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import Any, cast
 
 import pyarrow as pa
 
 from gamesweep.pipeline.errors import RunError
-from gamesweep.pipeline.functions.partition import FunctionPartition
+from gamesweep.pipeline.execution.stored_rows import StoredRows
 from gamesweep.pipeline.functions.randomness import REPEAT, SEED
 from gamesweep.pipeline.store import layout, widening
-from gamesweep.pipeline.store.changes import PlannedPartition
-from gamesweep.pipeline.store.lease import Lease
-from gamesweep.pipeline.store.parquet import read_part, schema_of_part
-from gamesweep.pipeline.store.receipts import find_statuses, table_files
-from gamesweep.pipeline.store.workspace import PartWorkspace
 
 
 @contextlib.contextmanager
-def unifying_files(planned: Sequence[PlannedPartition], lease: Lease) -> Iterator[None]:
+def unifying_files(functions: Sequence[StoredRows]) -> Iterator[None]:
     """Wrap a run so that the result files of a user's function end up with the same columns.
 
     On entry, unfinished files are removed and parameter columns are updated. On exit, files that
     lack columns or have narrower types are rewritten.
     """
-    timed = [each for each in planned if isinstance(each.partition, FunctionPartition)]
+    timed = [each for each in functions if not each.is_refined]
     for each in timed:
-        _remove_unfinished_files(each, lease)
+        _remove_unfinished_files(each)
         if each.status.partition.grown_from:
-            _update_parameters(each, lease)
+            _update_parameters(each)
     try:
         yield
     except RunError:
         with contextlib.suppress(OSError):  # The first error is the one to report.
-            for each in timed if not lease.lost else ():
-                _unify_files(each, lease)
+            for each in (each for each in timed if not each.lease.lost):
+                _unify_files(each)
         raise
     for each in timed:
-        _unify_files(each, lease)
-        _warn_of_equal_repeats(each, lease)
+        _unify_files(each)
+        _warn_of_equal_repeats(each)
 
 
-def _remove_unfinished_files(planned: PlannedPartition, lease: Lease) -> None:
+def _remove_unfinished_files(stored: StoredRows) -> None:
     """Remove result files that were never marked finished, as no new task may replace them."""
-    entry = planned.status.partition
-    files = filter(entry.owns, table_files(lease.folder, entry.tables))
-    lease.folder.remove([f for f in files if layout.part_of(f) not in planned.status.finished])
+    files = filter(stored.status.partition.owns, stored.folder.files(stored.function.table.name))
+    stored.folder.remove([f for f in files if layout.part_of(f) not in stored.status.finished])
 
 
-def _update_parameters(planned: PlannedPartition, lease: Lease) -> None:
+def _update_parameters(stored: StoredRows) -> None:
     """Rewrite the parameter columns of finished files after points were added to a function sweep.
 
     An axis of whole numbers may have become one of floats. A column may be new, such as `repeat`,
     and then all the finished points have the first point's value in it.
     """
-    status = planned.status
-    first = cast(FunctionPartition, planned.partition).design.table(0, 1)
-    (table,) = status.partition.tables
-    for parts in status.by_columns(table):
-        schema = schema_of_part(lease.folder, status, parts[0])
+    first = stored.function.design.table(0, 1)
+    for schema, parts in stored.by_schema():
         kinds = dict(zip(schema.names, schema.types, strict=True))
         if all(kinds.get(field.name) == field.type for field in first.schema):
             continue
         for part in parts:
-            rows = read_part(lease.folder, status, part)
+            rows = stored.read(part)
             for field in (field for field in first.schema if field.name not in kinds):
                 rows = rows.append_column(field, pa.repeat(first[field.name][0], len(rows)))
-            rows = widening.cast(rows, widening.widen([first.schema, schema]))
-            workspace = PartWorkspace.of(lease.folder, lease.token, planned, part)
-            workspace.publish({table: rows}, status.span(part))
+            stored.rewrite(part, widening.cast(rows, widening.widen([first.schema, schema])))
 
 
-def _unify_files(planned: PlannedPartition, lease: Lease) -> None:
+def _unify_files(before: StoredRows) -> None:
     """Rewrite a function's result files so that all have the same columns and column types.
 
     Other programs can then read the folder as one table. If some column types conflict, the type of
     an earlier run is kept, or else the more common one. The files of the other type are removed,
     and `ResultError` names a point of each type.
     """
-    (status,) = find_statuses(lease.folder, [planned.status.partition])
-    (table,) = status.partition.tables
-    groups = status.by_columns(table)
-    if len(groups) < 2:
+    stored = before.now()
+    if len(groups := list(stored.by_schema())) < 2:
         return
-    schemas: dict[int, pa.Schema] = {}
     error = None
+    kept: dict[int, pa.Schema] = {}
 
-    def precedence(parts: list[int]) -> tuple[bool, int]:
-        return any(part in planned.status.finished for part in parts), sum(map(status.span, parts))
+    def precedence(group: tuple[pa.Schema, list[int]]) -> tuple[bool, int]:
+        is_earlier = not before.status.finished.keys().isdisjoint(group[1])
+        return is_earlier, sum(map(stored.status.span, group[1]))
 
-    for parts in sorted(groups, key=precedence, reverse=True):
-        schema = schema_of_part(lease.folder, status, parts[0])
+    for schema, parts in sorted(groups, key=precedence, reverse=True):
         try:
-            widening.widen([*schemas.values(), schema])
-            schemas[parts[0]] = schema
-        except widening.TypeConflictError:
-            examples = [
-                read_part(lease.folder, status, part) for part in sorted([*schemas, parts[0]])
-            ]
-            error = error or widening.explain_conflict(examples)
-            lease.folder.remove([layout.receipt(status.partition.id, part) for part in parts])
-            lease.folder.remove([status.partition.files(part)[table] for part in parts])
-    widest = widening.widen(schemas[part] for part in sorted(schemas))
-    for parts in groups:
-        if parts[0] in schemas and not schemas[parts[0]].equals(widest):
-            for part in parts:
-                rows = widening.cast(read_part(lease.folder, status, part), widest)
-                workspace = PartWorkspace.of(lease.folder, lease.token, planned, part)
-                workspace.publish({table: rows}, status.span(part))
+            widening.widen([*kept.values(), schema])
+            kept[parts[0]] = schema
+        except widening.TypeConflictError as conflict:
+            examples = list(map(stored.read, sorted([*kept, parts[0]])))
+            error = error or widening.explain_conflict(examples, *conflict.args)
+            stored.folder.remove([layout.receipt(stored.id, part) for part in parts])
+            stored.folder.remove(list(map(stored.file, parts)))
+    widest = widening.widen(kept[part] for part in sorted(kept))
+    for schema, parts in groups:
+        for part in parts if parts[0] in kept and not schema.equals(widest) else ():
+            stored.rewrite(part, widening.cast(stored.read(part), widest))
     if error:
         raise error from None
 
 
-def _warn_of_equal_repeats(planned: PlannedPartition, lease: Lease) -> None:
+def _warn_of_equal_repeats(before: StoredRows) -> None:
     """Warn if a sweep has repeats or seeds, but they are all alike in some files from all over."""
-    function = cast(FunctionPartition, planned.partition)
-    names = function.design.schema.names
-    drawn = [REPEAT] * (REPEAT in names) + [SEED] * (function.calling.seeding.seed is None)
-    if not drawn or planned.status.complete:
+    names, seed = before.function.design.schema.names, before.function.calling.seeding.seed
+    drawn = [REPEAT] * (REPEAT in names) + [SEED] * (seed is None)
+    if not drawn or before.status.complete:
         return
-    (status,) = find_statuses(lease.folder, [planned.status.partition])
-    parts, results, runs = sorted(status.finished), {}, set()  # type: ignore[var-annotated]
-    for part in {
-        parts[min(at + step, len(parts) - 1)]
-        for at in range(0, len(parts), len(parts) // 4 + 1)
-        for step in (0, 1)
-    }:
-        for row in read_part(lease.folder, status, part)[:2000].to_pylist():
-            point: Any = tuple(row.pop(name) for name in names if name not in drawn)
+    stored, runs = before.now(), set()
+    parts, results = sorted(stored.status.finished), dict[object, str]()
+    starts = range(0, len(parts), len(parts) // 4 + 1)
+    for part in {part for at in starts for part in parts[at : at + 2]}:
+        for row in stored.read(part)[:2000].to_pylist():
+            point = tuple(row.pop(name) for name in names if name not in drawn)
             runs.add((point, *map(row.pop, drawn)))
             if results.setdefault(point, repr(row)) != repr(row):
                 return

@@ -89,12 +89,12 @@ class Evaluator:
         watcher: FileWatcher | None = None,
     ) -> None:
         self.function, self.calling = function, calling
-        self._watcher, self._opened = watcher, watcher.new if watcher else []
+        self.watcher, self._opened = watcher, watcher.new if watcher else []
         self.has_drawn = False
         """Whether the function has drawn from a generator other than `rng`."""
         self._shared = shared or SharedGenerators()
         self._calls, self._call_seconds = 0, 0.0
-        self._batch_size: int = getattr(function, "first_batch", 1)
+        self._batch_size = 1
         self._smaller_batch_seconds = math.inf
 
     def evaluate(self, request: Request) -> Evaluated:
@@ -169,9 +169,7 @@ class Evaluator:
                 failure = returned.unusable(error, points, index)
                 break
             except (Exception, SystemExit) as error:
-                if child.is_fork:
-                    child.end_fork(error)
-                self._note_failure(opened_before)
+                self._note_failure(error, opened_before)
                 if not calling.records_errors:
                     failure = _failure(error, points, index, can_record=calling.can_record_errors)
                     break
@@ -192,9 +190,11 @@ class Evaluator:
         table = returned.rows_table(self._with_errors(repeated, errors), rows)
         return Evaluated(table, len(counts), failure)
 
-    def _note_failure(self, opened_before: int) -> None:
-        if self._watcher:
-            self._watcher.doubt_since(opened_before)
+    def _note_failure(self, error: BaseException, opened_before: int) -> None:
+        if child.is_fork:
+            child.end_fork(error)
+        if self.watcher:
+            self.watcher.doubt_since(opened_before)
 
     def _arguments(self, points: pa.Table, first: int, seeds: bool) -> Iterator[Any]:
         calling, request = self.calling, self._request
@@ -245,9 +245,7 @@ class Evaluator:
                 raise self._timeout()
             result = self.function(**arguments)
         except (Exception, SystemExit) as error:
-            if child.is_fork:
-                child.end_fork(error)
-            self._note_failure(opened_before)
+            self._note_failure(error, opened_before)
             raised = error
         else:
             if child.is_fork:

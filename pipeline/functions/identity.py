@@ -70,6 +70,10 @@ def function_identity(function: Callable[..., Any]) -> dict[str, str]:
     return {ROOT: digest(description), **walk.digests, PYTHON: "{}.{}".format(*sys.version_info)}
 
 
+def version_of(identity: dict[str, str]) -> str:
+    return f"code-{digest(sorted(identity.items()))}"
+
+
 class _Walk:
     """Turns objects into descriptions: plain data whose `repr` is the same in every process."""
 
@@ -192,7 +196,8 @@ class _Walk:
         if isinstance(value, np.random.Generator | np.random.RandomState | random.Random):
             return self._generator(value)
         if kind is np.ndarray:
-            content = value.tolist() if value.dtype.hasobject else _hash(value.tobytes())
+            is_plain = not value.dtype.hasobject
+            content = hashlib.sha256(value.tobytes()).hexdigest() if is_plain else value.tolist()
             return str(value.dtype), value.shape, self.describe(content)
         return self.describe(self._ingredients(value))
 
@@ -265,10 +270,6 @@ def _recorded_name(module: Any) -> Any:
     """Return a module's name as folders record it, such as `solvers.truel` for our own."""
     is_inner = str(module).startswith(("gamesweep.pipeline", "gamesweep.solvers"))
     return module.removeprefix("gamesweep.") if is_inner else module
-
-
-def _hash(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _closure(function: FunctionType) -> Iterator[tuple[str, Any]]:

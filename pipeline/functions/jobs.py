@@ -2,9 +2,7 @@
 
 import functools
 import math
-import sys
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -13,8 +11,6 @@ import pyarrow as pa
 from gamesweep.pipeline.errors import ResultError, RunError
 from gamesweep.pipeline.functions.clock import change_clock
 from gamesweep.pipeline.functions.evaluation import Calling, Evaluator, Request
-from gamesweep.pipeline.functions.inputs import FileWatcher
-from gamesweep.pipeline.functions.randomness import SharedGenerators
 from gamesweep.pipeline.functions.shipping import unpack
 from gamesweep.pipeline.functions.subprocesses import EndedError, call_in_subprocess
 from gamesweep.pipeline.plan import Table
@@ -80,34 +76,33 @@ class Job:
         where = "while it loaded the function or saved its results"
         if points := ended.points:
             first = self.request.design.table(points.start, points.start + 1)
-            where = (
-                f"{'in the batch from' if points[1:] else 'at'} {widening.describe_point(first, 0)}"
-            )
+            where = "in the batch from " if points[1:] else "at "
+            where += widening.describe_point(first, 0)
         return CrashError(
             f"The function's process ended ({ended.cause}) {where}. "
             "A fault in compiled code or a lack of memory can do that."
         )
 
 
+_unpacked = functools.cache(unpack)
+
+
 @functools.cache
-def _loaded(packed: bytes) -> tuple[Callable[[Calling], Evaluator], FileWatcher]:
-    function, generators, packed_at, named_files = unpack(packed)
-    watcher = FileWatcher(packed_at, named_files)
-    sys.meta_path.insert(0, shared := SharedGenerators(generators))
-    return functools.cache(lambda calling: Evaluator(function, calling, shared, watcher)), watcher
+def _evaluator(packed: bytes, calling: Calling) -> Evaluator:
+    function, shared, watcher = _unpacked(packed)
+    return Evaluator(function, calling, shared, watcher)
 
 
 def _run(packed: bytes, job: Job, workspace: Any) -> Outcome:
     if job.changes_clock:
         change_clock()
-    evaluator_for, watcher = _loaded(packed)
-    evaluator, first = evaluator_for(job.calling), job.request.points.start
+    evaluator, first = _evaluator(packed, job.calling), job.request.points.start
     job.request.design.table(first, first + 1)  # Trigger lazy imports before timing.
     began = time.perf_counter()
     rows, points, failure = evaluator.evaluate(job.request)
     seconds = time.perf_counter() - began
-    if workspace:
-        watcher.save(workspace.folder, workspace.partition_id, evaluator.has_drawn)
+    if workspace and evaluator.watcher:
+        evaluator.watcher.save(workspace.folder, workspace.partition_id, evaluator.has_drawn)
     if job.publishes:
         if points:
             workspace.publish({job.table.name: rows}, points)

@@ -7,15 +7,18 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
 from itertools import pairwise
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
 
+from gamesweep.pipeline.config.axes import items
+from gamesweep.pipeline.config.sections import Section, Switch, read_by
 from gamesweep.pipeline.functions.evaluation import RANDOM_BATCH, Calling
-from gamesweep.pipeline.functions.identity import function_identity
+from gamesweep.pipeline.functions.identity import function_identity, version_of
 from gamesweep.pipeline.functions.partition import Code, FunctionPartition
 from gamesweep.pipeline.functions.randomness import REPEAT, RNG, SEED, Seeding
 from gamesweep.pipeline.functions.shipping import pack
@@ -24,7 +27,7 @@ from gamesweep.pipeline.points import Design, PointTable, read_design
 from gamesweep.pipeline.points.arguments import REQUIRED, Parameters
 from gamesweep.pipeline.store.widening import ERROR
 from gamesweep.solvers.errors import InputError
-from gamesweep.solvers.identity import digest
+from gamesweep.solvers.numbers import parse_number, parse_whole, parse_word, quoted
 
 SEED_FACT = "the seed"
 _MOST_REPEATED_ROWS = 10**7
@@ -32,20 +35,42 @@ _BY_KEYWORD = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWOR
 _SEED_NAME = re.compile(r"(random_|rng_)?seed|random_state")
 
 
-@dataclass(frozen=True)
-class Options:
+class Errors(StrEnum):
+    RAISE = "raise"
+    RECORD = "record"
+    RETRY = "retry"
+
+
+def _seeds(value: object) -> tuple[int, ...]:
+    return tuple(sorted({parse_whole(item, least=0, most=2**63 - 1) for item in items(value)}))
+
+
+def _version(value: object) -> str | None:
+    if value is not None and (type(value) not in (str, int, float) or not str(value).strip()):
+        raise InputError(f'{quoted(value)} is not a version: give text or a number, such as "2"')
+    return None if value is None else str(value)
+
+
+def _seconds(value: object) -> float:
+    if (seconds := parse_number(value)) <= 0:
+        raise InputError(f"{quoted(value)} is not a time limit: give seconds, above 0")
+    return float(min(seconds, Fraction(10**9)))
+
+
+class Options(Section):
     """The keywords of `gamesweep.sweep` that say how a function is called."""
 
-    batch: bool = False
-    seeds: Sequence[int] = (0,)
-    repeats: int = 1
-    common_random_numbers: bool = False
-    records_errors: bool = False
-    retries: bool = True
-    timeout: float | None = None
-    version: str | None = None
-    game_options: Mapping[str, Any] | None = field(default=None)
-    """For a game's class, the options of its solver, which the results depend on too."""
+    batch: Switch = False
+    seed: Annotated[tuple[int, ...], read_by(_seeds)] = (0,)
+    repeats: Annotated[int, read_by(parse_whole, least=1, most=10**9)] = 1
+    errors: Annotated[Errors, read_by(parse_word, words=Errors)] = Errors.RAISE
+    version: Annotated[str | None, read_by(_version)] = None
+    timeout: Annotated[float | None, read_by(_seconds)] = None
+    common_random_numbers: Switch = False
+
+    @property
+    def records_errors(self) -> bool:
+        return self.errors is not Errors.RAISE
 
 
 def plan_function(
@@ -54,18 +79,19 @@ def plan_function(
     function: Callable[..., Any],
     section: Mapping[str, Any],
     options: Options,
+    game_options: Mapping[str, Any] | None = None,
 ) -> FunctionPartition:
     """Plan the sweep of a function over a config section's `axes`, `sample` or `points`.
 
     `name` is the section's name. `table` describes the output: it has no partition keys, and its
-    columns are inferred from the results. Raises `InputError`.
+    columns are inferred from the results. For a game's class, `game_options` are its solver's.
     """
     parameters = _parameters_of(function)
     design, takes_rng = read_design(name, section, parameters), RNG in parameters.defaults
     added: dict[str, Sequence[int]] = {}
     wants_seed = SEED in parameters.defaults and SEED not in design.schema.names and not takes_rng
-    if len(options.seeds) > 1 or (wants_seed and options.seeds[0]):
-        added[SEED] = options.seeds
+    if len(options.seed) > 1 or (wants_seed and options.seed[0]):
+        added[SEED] = options.seed
     if options.repeats > 1:
         added[REPEAT] = range(options.repeats)
     _check_names(design, added, options)
@@ -76,12 +102,10 @@ def plan_function(
             raise InputError(f"Some of the points have no {each}: give it to all of them.")
     if _never_returns(function):
         warnings.warn("The function returns nothing, so no result is stored.", stacklevel=2)
-    identity = {} if options.version else _identity(function, options.game_options or {})
-    packed, is_game = pack(function), options.game_options is not None
-    seed = None if SEED in added else options.seeds[0]
-    settings: dict[str, Any] = {
-        "version": options.version or f"code-{digest(sorted(identity.items()))}"
-    }
+    identity = {} if options.version else _identity(function, game_options or {})
+    packed, is_game = pack(function), game_options is not None
+    seed = None if SEED in added else options.seed[0]
+    settings: dict[str, Any] = {"version": options.version or version_of(identity)}
     settings |= {"seed": seed} if takes_rng and seed is not None else {}
     settings |= {"batch": True} if options.batch else {}
     settings |= {"common_random_numbers": True} if options.common_random_numbers else {}
@@ -106,7 +130,8 @@ def plan_function(
         objects=parameters.objects,
     )
     design = _with_axes(name, section, design, added) if added else design
-    return FunctionPartition(name, table, design, settings, calling, code, options.retries)
+    retries = options.errors is not Errors.RECORD
+    return FunctionPartition(name, table, design, settings, calling, code, retries)
 
 
 def _parameters_of(function: Callable[..., Any]) -> Parameters:

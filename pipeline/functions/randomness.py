@@ -5,8 +5,9 @@ import os
 import random
 import secrets
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib.machinery import PathFinder
 from typing import Any, NamedTuple
 
@@ -58,10 +59,10 @@ class SharedGenerators:
         given = [(random, ""), (np.random, ""), *own]
         self._all = {f"{at} {seed}": _adapted(each) for at, (each, seed) in enumerate(given)}
         """Each generator, by a label that makes its draws differ from the others'."""
+        self._all["entropy"] = _Entropy()
         self._count, self._key = len(given), b""
         self._marked: dict[str, object] = {}
         self._add_libraries()
-        self._all["entropy"] = _Entropy()
 
     def seed(self, key: bytes) -> None:
         self._key = key
@@ -78,16 +79,19 @@ class SharedGenerators:
     def find_spec(self, name: str, *where: Any) -> Any:
         spec: Any = PathFinder.find_spec(name) if name in ("numba", "torch") else None
         if spec and spec.loader:
-            load = spec.loader.exec_module
-            spec.loader.exec_module = lambda module: load(module) or self._add_libraries()
+            spec.loader.exec_module = partial(self._import, spec.loader.exec_module)
         return spec
+
+    def _import(self, load: Callable[[Any], None], module: Any) -> None:
+        load(module)
+        self._add_libraries()
 
     def _add_libraries(self) -> None:
         found: dict[int, Any] = {}
         if numba := sys.modules.get("numba._helperlib"):
             found[0] = _NumbaGenerator(numba, numba.rnd_get_py_state_ptr())
             found[1] = _NumbaGenerator(numba, numba.rnd_get_np_state_ptr())
-        if hasattr(torch := sys.modules.get("torch"), "manual_seed"):
+        if (torch := sys.modules.get("torch")) and hasattr(torch, "manual_seed"):
             # Seeding every device takes half a millisecond.
             has_gpu = torch.cuda.device_count() or torch.backends.mps.is_available()
             found[2] = _TorchGenerator(torch if has_gpu else torch.default_generator)

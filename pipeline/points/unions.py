@@ -69,13 +69,10 @@ class Selection(Design):
         return self.design.label_fields
 
     def columns(self, start: int, stop: int) -> dict[str, Column]:
-        low, high, offsets = self._locate(start, stop)
-        columns = self.design.columns(low, high).items()
-        return {name: Column(values, picks[offsets]) for name, (values, picks) in columns}
-
-    def _locate(self, start: int, stop: int) -> tuple[int, int, np.ndarray]:
         numbers = self.numbers[start - self.first : stop - self.first]
-        return int(numbers[0]), int(numbers[-1]) + 1, numbers - numbers[0]
+        offsets = numbers - numbers[0]
+        columns = self.design.columns(int(numbers[0]), int(numbers[-1]) + 1).items()
+        return {name: Column(values, picks[offsets]) for name, (values, picks) in columns}
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,8 @@ def find_changes(
     Raises `InputError` if the run would replace a partition and `overwrite` is false. A partition
     whose points are all among the config's need not be replaced: it grows by the missing ones.
     """
-    recorded, version, stamps = _recorded(folder, partitions)
+    record = _read_record(folder)
+    recorded = _recorded(folder, record, partitions)
     present = _Listing(folder, [*recorded, *map(RecordedPartition.of, partitions)])
     begun = [old for old in recorded if present.files(old) or present.checkpoints(old)]
     earlier = [
@@ -137,7 +138,12 @@ def find_changes(
         if not (status and status.complete):
             notes += _check_fit(new, shapes, games)
         status = status or PartitionStatus(RecordedPartition.of(new, keys.get(new.tables[0].name)))
-        _refuse_foreign_files(folder, present.files(status.partition), old)
+        for name in present.files(status.partition):
+            if not (old and old.owns(name)):
+                raise InputError(
+                    f"{name} in {folder} is not this run's, and the run would write over it. "
+                    "Move it away, or choose another --out."
+                )
         code = _code_digest(games, new)
         sizes = present.checkpoints(status.partition)
         saved = sum(size for name, size in sizes.items() if f"/{code}/" in name)
@@ -158,10 +164,10 @@ def find_changes(
         others=[status.partition for key, status in staying.items() if key not in wanted],
         dropped=[old for old in recorded if old.id not in staying],
         notes=list(dict.fromkeys(notes)),
-        format_version=FORMAT_VERSION if writes else version,
+        format_version=FORMAT_VERSION if writes else record.format_version,
         stamps={
             **{entry.name: uuid.uuid4().hex for entry in fresh},
-            **{name: stamp for name, stamp in stamps.items() if name in kept},
+            **{name: stamp for name, stamp in record.stamps.items() if name in kept},
         },
     )
 
@@ -183,9 +189,8 @@ def apply_changes(
     for key in {entry.id for entry in (*changes.dropped, *fresh)} & receipted_ids(folder):
         folder.remove_tree(f"{layout.RECEIPTS}/{key}")
     for old in changes.dropped:
-        folder.remove_tree(f"{layout.CHECKPOINTS}/{old.id}")
-        folder.remove_tree(f"{layout.KEPT}/{old.id}")
-        folder.remove_tree(f"{layout.FUNCTIONS}/{old.id}")
+        for home in layout.CHECKPOINTS, layout.KEPT, layout.FUNCTIONS:
+            folder.remove_tree(f"{home}/{old.id}")
     given = {a.digest: a for t in changes.planned for a in attachments_in(t.partition.settings)}
     for key, attachment in given.items():
         if not read_attachment(folder, file := f"{layout.INPUTS}/{key}"):
@@ -193,7 +198,7 @@ def apply_changes(
     entries = [*changes.others, *(each.status.partition for each in changes.planned)]
     version = changes.format_version
     by_name = {entry.name: entry for entry in entries}
-    record = Record(name, config, current_versions(), by_name, (), version, cluster, changes.stamps)
+    record = Record(name, config, current_versions(), by_name, version, cluster, changes.stamps)
     write_record(folder, record)
     for each in changes.planned:
         key = each.status.partition.id
@@ -240,36 +245,30 @@ class _Listing:
         return self._by_folder.get(entry.id, {})
 
 
-def _recorded(
-    folder: Folder, partitions: Sequence[Partition]
-) -> tuple[list[RecordedPartition], int, Mapping[str, str]]:
-    """Return the partitions that earlier runs recorded in a folder, its format, and their stamps.
-
-    If the record is lost, a partition of the config counts as recorded if it has finished files.
-    """
-    receipted = receipted_ids(folder)
-    if not folder.exists(layout.RECORD) and not receipted:
-        # A run that was killed before its record was written leaves `_run` alone.
-        if others := [name for name in folder.children() if name != layout.RUN]:
-            raise InputError(
-                f"{folder} is not empty (it holds {others[0]}) and is not a run's folder. "
-                "Choose a new or empty one with --out."
-            )
-        return [], FORMAT_VERSION, {}
-    try:
-        record = salvage_record(folder)
-        entries, version, stamps = (
-            [*record.partitions.values()],
-            record.format_version,
-            record.stamps,
+def _read_record(folder: Folder) -> Record:
+    """Return a folder's record, or an empty one if the folder is new or has lost its record."""
+    if folder.exists(layout.RECORD) or receipted_ids(folder):
+        with contextlib.suppress(RecordError):
+            return salvage_record(folder)
+    # A run that was killed before its record was written leaves `_run` alone.
+    elif others := [name for name in folder.children() if name != layout.RUN]:
+        raise InputError(
+            f"{folder} is not empty (it holds {others[0]}) and is not a run's folder. "
+            "Choose a new or empty one with --out."
         )
-    except RecordError:
-        entries, version, stamps = [], FORMAT_VERSION, {}
+    return Record("", {}, {}, {})
+
+
+def _recorded(
+    folder: Folder, record: Record, partitions: Sequence[Partition]
+) -> list[RecordedPartition]:
+    """Return the record's partitions, and those of the config that only receipts still show."""
+    entries, receipted = [*record.partitions.values()], receipted_ids(folder)
     for new in partitions:
         entry = RecordedPartition.of(new)
         if entry.id in receipted and not any(old.shares_folder_with(new) for old in entries):
             entries.append(entry)
-    return entries, version, stamps
+    return entries
 
 
 def _shapes(
@@ -332,17 +331,6 @@ def _check_fit(partition: Partition, shapes: Mapping[str, Table], games: Games) 
                     f"{', '.join(dropped)} existed, so they are left out. To get them, choose a "
                     "new --out."
                 )
-
-
-def _refuse_foreign_files(
-    folder: Folder, names: list[str], owner: RecordedPartition | None
-) -> None:
-    for name in names:
-        if not (owner and owner.owns(name)):
-            raise InputError(
-                f"{name} in {folder} is not this run's, and the run would write over it. "
-                "Move it away, or choose another --out."
-            )
 
 
 def _code_digest(games: Games, partition: Partition) -> str:

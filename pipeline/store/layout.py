@@ -12,7 +12,6 @@
     _run/checkpoints/ID/part-00003/CODE/NAME  an array of an unfinished part
     _run/attempts/TOKEN.json                  the timings of one `run` command
     _run/leases/TOKEN.json                    the claim of the command that is running
-    _run/leases/TOKEN.place                   the folder and process namespace of that claim
     _run/logs/                                what each SLURM job printed
     _run/staging/                             files that are still being written
 

@@ -43,13 +43,22 @@ class Claim:
     pid: int
     born: float
     """The process's start time, which distinguishes it from a later process with the same id."""
+    folder: list[str]
+    """The identity of the folder in which the claim was made."""
+    processes: str = ""
+    """The boot id and PID namespace. Containers may share a host name but not process ids."""
 
     @classmethod
-    def of_this_process(cls) -> Claim:
-        return cls(socket.gethostname(), os.getpid(), _start_time(psutil.Process()))
+    def on(cls, folder: Folder) -> Claim:
+        """Return this process's claim on a folder that exists."""
+        fields = socket.gethostname(), os.getpid(), _start_time(psutil.Process()), folder.identity()
+        with contextlib.suppress(OSError):  # Only Linux has containers of this kind.
+            boot = Path("/proc/sys/kernel/random/boot_id").read_text(encoding="ascii").strip()
+            return cls(*fields, f"{boot} {os.readlink('/proc/self/ns/pid')}")
+        return cls(*fields)
 
-    def is_live(self, age: float, same_processes: bool) -> bool:
-        if self.host != socket.gethostname() or not same_processes:
+    def is_live(self, age: float, own: Claim) -> bool:
+        if (self.host, self.processes) != (own.host, own.processes):
             return age < LAPSE
         try:
             process = psutil.Process(self.pid)
@@ -63,31 +72,8 @@ class Claim:
             return age < LAPSE
 
 
-@dataclass(frozen=True)
-class ClaimScope:
-    """The folder and the process namespace in which a run's lock file (its claim) is valid.
-
-    These are saved in a separate file, because releases of format 1 reject extra fields in a claim.
-    """
-
-    folder: list[str]
-    processes: str
-    """The boot id and PID namespace. Containers may share a host name but not process ids."""
-
-    @classmethod
-    def of(cls, folder: Folder) -> ClaimScope:
-        with contextlib.suppress(OSError):  # Only Linux has containers of this kind.
-            boot = Path("/proc/sys/kernel/random/boot_id").read_text(encoding="ascii").strip()
-            return cls(folder.identity(), f"{boot} {os.readlink('/proc/self/ns/pid')}")
-        return cls(folder.identity(), "")
-
-
-def _encode(fields: Claim | ClaimScope | Attempt) -> list[bytes]:
+def _encode(fields: Claim | Attempt) -> list[bytes]:
     return [json.dumps(dataclasses.asdict(fields)).encode()]
-
-
-def _scope_of(claim: str) -> str:
-    return claim.removesuffix(".json") + ".place"
 
 
 def _start_time(process: psutil.Process) -> float:
@@ -111,31 +97,30 @@ class Lease:
     def save(self) -> None:
         with self._saving:
             files = {layout.attempt(self.token): _encode(self.attempt)} if self.attempt else {}
-            self.folder.write(files | {self._name: _encode(Claim.of_this_process())}, durable=False)
+            self.folder.write(files | {self._name: _encode(Claim.on(self.folder))}, durable=False)
 
     def _withdraw(self) -> None:
         """Remove this run's lock file, or empty it if the storage refuses to delete it."""
         try:
-            self.folder.remove([self._name, _scope_of(self._name)])
+            self.folder.remove([self._name])
         except OSError:
             if self.folder.exists(self._name):
                 self.folder.write({self._name: [b""]}, durable=False)
 
     def _acquire(self) -> None:
-        mine, scope = self._name, _scope_of(self._name)
+        mine = self._name
         for tries_left in reversed(range(_TRIES)):
             # The run that holds the lease may be clearing the staging folder. It is found below.
             with contextlib.suppress(FileNotFoundError):
-                self.folder.write({scope: [b""]}, durable=False)  # Makes the folder.
-                self.folder.write({scope: _encode(ClaimScope.of(self.folder))}, durable=False)
+                self.folder.write({mine: [b""]}, durable=False)  # Makes the folder.
                 self.save()
             listed = self.folder.files(layout.LEASES)
             # Ages are by the store's own clock, as the hosts' clocks may differ.
             now = listed[mine].modified if mine in listed else time.time()
             rivals = self._rivals(listed, now)
-            if listed.keys() >= {mine, scope} and not rivals:
+            if mine in listed and listed[mine].size and not rivals:
                 with contextlib.suppress(PermissionError):
-                    self.folder.remove(list(listed.keys() - {mine, scope}))
+                    self.folder.remove(list(listed.keys() - {mine}))
                 return
             self._withdraw()
             time.sleep(random.uniform(0, 0.2) if tries_left else 0)
@@ -152,7 +137,7 @@ class Lease:
         A folder that is mounted at another path can look like a copy. A claim that seems copied
         therefore counts if its heartbeat continues.
         """
-        claims, copies = _claims(self.folder, now)
+        claims, copies = live_claims(self.folder, now)
         if copies and claims.keys() <= {self._name}:
             time.sleep(1.5 * HEARTBEAT)
             for name, file in self.folder.files(layout.LEASES).items():
@@ -188,23 +173,17 @@ def hold(folder: Folder) -> Iterator[Lease]:
             lease._withdraw()
 
 
-def live_claims(folder: Folder, now: float) -> dict[str, Claim]:
-    return _claims(folder, now)[0]
-
-
-def _claims(folder: Folder, now: float) -> tuple[dict[str, Claim], dict[str, Claim]]:
+def live_claims(folder: Folder, now: float) -> tuple[dict[str, Claim], dict[str, Claim]]:
     """Return a folder's live lock files, and recent ones that seem copied from another folder."""
     listed, claims, copies = folder.files(layout.LEASES), {}, {}
-    texts = folder.read(list(listed))
-    for name, text in texts.items():
+    for name, text in folder.read(list(listed)).items():
         with contextlib.suppress(ValueError, TypeError):  # not a claim, or truncated
-            claim, here = Claim(**json.loads(text)), ClaimScope.of(folder)
-            scope_text = texts.get(_scope_of(name))
-            scope = ClaimScope(**json.loads(scope_text)) if scope_text else here
-            age = now - listed[name].modified
-            if not claim.is_live(age, scope.processes == here.processes):
+            own, age = Claim.on(folder), now - listed[name].modified
+            # An earlier release's claim names neither its folder nor its namespace.
+            claim = Claim(**{"folder": own.folder, "processes": own.processes, **json.loads(text)})
+            if not claim.is_live(age, own):
                 continue
-            if set(scope.folder) & set(here.folder):
+            if set(claim.folder) & set(own.folder):
                 claims[name] = claim
             elif age < LAPSE:
                 copies[name] = claim

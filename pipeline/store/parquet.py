@@ -1,4 +1,4 @@
-"""Encode a table's rows as a Parquet file, and read one back."""
+"""Encode a table's rows as a Parquet file."""
 
 import base64
 
@@ -7,8 +7,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from gamesweep.pipeline.plan import Table
-from gamesweep.pipeline.store.folder import Folder
-from gamesweep.pipeline.store.receipts import PartitionStatus
 
 ROW_GROUP = 1 << 19
 """Rows per row group. Filters skip most groups of sorted rows; larger ones compress no better."""
@@ -39,17 +37,6 @@ def encode(table: Table, rows: pa.Table) -> pa.Buffer:
     sink = pa.BufferOutputStream()
     write_parquet(table, rows, sink)
     return sink.getvalue()
-
-
-def read_part(folder: Folder, status: PartitionStatus, part: int) -> pa.Table:
-    """Read one file of a partition that has one table."""
-    (name,) = status.partition.files(part).values()
-    return pq.ParquetFile(pa.BufferReader(folder.read([name])[name])).read()
-
-
-def schema_of_part(folder: Folder, status: PartitionStatus, part: int) -> pa.Schema:
-    with folder.open(*status.partition.files(part).values()) as file:
-        return pq.read_schema(file)
 
 
 def _with_statistics(rows: pa.Table) -> list[str]:

@@ -204,9 +204,8 @@ class Reader:
                 if key.name in keys
             ]
             names += own
-            conditions += [functools.reduce(ds.Expression.__and__, terms, ds.scalar(True))] * len(
-                own
-            )
+            condition = functools.reduce(ds.Expression.__and__, terms, ds.scalar(True))
+            conditions += [condition] * len(own)
         folder = self._snapshots[run].folder
         if folder.has_plain_path():
             filesystem, paths = pyarrow.fs.LocalFileSystem(), list(map(folder.path, names))

@@ -11,7 +11,7 @@ from __future__ import annotations
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 
 from gamesweep.pipeline.store import layout
 from gamesweep.pipeline.store.folder import FileInfo, Folder
@@ -95,11 +95,7 @@ class PartitionStatus:
 
 
 def encode_receipt(receipt: Receipt, kept: Mapping[str, int]) -> bytes:
-    defaults = {field.name: field.default for field in fields(FileReceipt)}
-    tables = {
-        table: {key: value for key, value in asdict(file).items() if value != defaults[key]}
-        for table, file in receipt.items()
-    }
+    tables: dict[str, object] = {table: asdict(file) for table, file in receipt.items()}
     return json.dumps(tables | ({_KEPT: kept} if kept else {})).encode()
 
 

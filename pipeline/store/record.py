@@ -138,12 +138,12 @@ class Record:
     versions: Mapping[str, str]
     partitions: Mapping[str, RecordedPartition]
     """The partitions of the latest config and of earlier ones, by name."""
-    attempts: tuple[Attempt, ...] = ()
-    format_version: int = 1
+    format_version: int = FORMAT_VERSION
     cluster: Mapping[str, Any] | None = None
     """The latest config's `[cluster]` section, which `gamesweep run FOLDER` uses."""
     stamps: Mapping[str, str] = dataclasses.field(default_factory=dict)
     """A random text for each partition, by name, which is drawn anew when it is overwritten."""
+    attempts: tuple[Attempt, ...] = ()
 
 
 def current_versions() -> dict[str, str]:
@@ -155,10 +155,9 @@ def current_versions() -> dict[str, str]:
 
 
 def write_record(folder: Folder, record: Record) -> None:
-    body = dataclasses.asdict(dataclasses.replace(record, config={}, attempts=()))
+    partitions = {name: entry.as_dict() for name, entry in record.partitions.items()}
+    body = as_json(vars(record) | {"partitions": partitions})
     del body["attempts"]
-    body["partitions"] = {name: entry.as_dict() for name, entry in record.partitions.items()}
-    body = as_json(body | {"config": record.config})
     content = [json.dumps(body | {"checksum": _digest(body)}).encode()]
     folder.write({layout.BACKUP: content, layout.RECORD: content})
 
@@ -186,7 +185,7 @@ def read_record(folder: Folder, file: str = layout.RECORD) -> Record:
         )
     partitions = {name: RecordedPartition(**entry) for name, entry in body["partitions"].items()}
     fields = body["name"], body["config"], body["versions"], partitions
-    return Record(*fields, (), body["format_version"], body.get("cluster"), body.get("stamps", {}))
+    return Record(*fields, body["format_version"], body.get("cluster"), body.get("stamps", {}))
 
 
 def salvage_record(folder: Folder) -> Record:

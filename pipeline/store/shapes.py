@@ -103,12 +103,3 @@ def check_fit(partition: Partition, table: Table, held: Table, standard: Table) 
                 f"all its files must have the same columns. {_HINT}"
             )
     return dropped
-
-
-def in_shape(rows: pa.Table, held: Table) -> pa.Table:
-    """Return the rows with exactly the columns of `held`, filling missing ones with nulls."""
-    columns = [
-        rows[field.name] if field.name in rows.column_names else pa.nulls(len(rows), field.type)
-        for field in held.columns
-    ]
-    return pa.Table.from_arrays(columns, held.columns.names)

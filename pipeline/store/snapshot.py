@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-import dataclasses
+import contextlib
 import functools
-from collections.abc import Sequence
-from dataclasses import dataclass
+import json
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from gamesweep.pipeline.errors import RunError
-from gamesweep.pipeline.store.attempts import read_attempts
+from gamesweep.pipeline.store import layout
 from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.lease import live_claims
 from gamesweep.pipeline.store.receipts import PartitionStatus, find_statuses
-from gamesweep.pipeline.store.record import Record, read_record, salvage_record
+from gamesweep.pipeline.store.record import Attempt, Record, read_record, salvage_record
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class Snapshot:
 
     @classmethod
     def of(cls, folder: Folder) -> Snapshot:
-        record = dataclasses.replace(read_record(folder), attempts=read_attempts(folder))
+        record = replace(read_record(folder), attempts=tuple(_attempts(folder)))
         return cls(folder, record, find_statuses(folder, record.partitions.values()))
 
     @property
@@ -45,10 +49,19 @@ class Snapshot:
         return sum(sum(s.kept.get(p, {}).values()) for s in self.statuses for p in s.finished)
 
     @functools.cached_property
-    def row_counts(self) -> dict[str, int]:
-        counts: dict[str, int] = {}
-        for status in self.statuses:
-            for receipt in status.finished.values():
-                for table, file in receipt.items():
-                    counts[table] = counts.get(table, 0) + file.rows
+    def row_counts(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for receipt in (each for status in self.statuses for each in status.finished.values()):
+            counts.update({table: file.rows for table, file in receipt.items()})
         return counts
+
+
+def _attempts(folder: Folder) -> Iterator[Attempt]:
+    """Yield every `run` command that computed something in the folder, oldest first."""
+    live, _ = live_claims(folder, time.time())
+    for name, text in folder.read(sorted(folder.files(layout.ATTEMPTS))).items():
+        token = name.rpartition("/")[2].removesuffix(".json")
+        with contextlib.suppress(ValueError, TypeError):
+            attempt = Attempt(**json.loads(text))
+            is_killed = attempt.outcome == "running" and layout.lease(token) not in live
+            yield replace(attempt, outcome="killed", seconds_left=None) if is_killed else attempt

@@ -57,15 +57,17 @@ def widen(schemas: Iterable[pa.Schema]) -> pa.Schema:
     return pa.schema(sorted(fields.values(), key=lambda field: field.name == ERROR.name))
 
 
-def cast(rows: pa.Table, schema: pa.Schema) -> pa.Table:
-    """Return rows in a wider schema, with nulls in the columns that they lack."""
+def with_columns(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    """Return the rows with exactly a schema's columns, with nulls in those that they lack."""
     columns = [
-        rows[field.name].cast(field.type)
-        if field.name in rows.column_names
-        else pa.nulls(len(rows), field.type)
+        rows[field.name] if field.name in rows.column_names else pa.nulls(len(rows), field.type)
         for field in schema
     ]
-    return pa.Table.from_arrays(columns, schema=schema)
+    return pa.Table.from_arrays(columns, schema.names)
+
+
+def cast(rows: pa.Table, schema: pa.Schema) -> pa.Table:
+    return with_columns(rows, schema).cast(schema)
 
 
 def concatenate(tables: Sequence[pa.Table]) -> pa.Table:
@@ -73,19 +75,11 @@ def concatenate(tables: Sequence[pa.Table]) -> pa.Table:
 
     If the types conflict, raise a `ResultError` that shows a point of each type.
     """
-    if error := explain_conflict(tables):
-        raise error
-    schema = widen(table.schema for table in tables)
-    return pa.concat_tables(cast(table, schema) for table in tables)
-
-
-def explain_conflict(tables: Sequence[pa.Table]) -> ResultError | None:
-    """Return an error showing two results whose types cannot share a column, or None if all can."""
     try:
-        widen(table.schema for table in tables)
+        schema = widen(table.schema for table in tables)
     except TypeConflictError as conflict:
-        return _explain(tables, *conflict.args)
-    return None
+        raise explain_conflict(tables, *conflict.args) from None
+    return pa.concat_tables(cast(table, schema) for table in tables)
 
 
 def as_written(table: Table, rows: pa.Table) -> Table:
@@ -129,7 +123,8 @@ def wider_type(first: pa.DataType, second: pa.DataType, floats: bool) -> pa.Data
     return first if first == second else None
 
 
-def _explain(tables: Sequence[pa.Table], name: str) -> ResultError:
+def explain_conflict(tables: Sequence[pa.Table], name: str) -> ResultError:
+    """Return an error that shows two results whose types cannot share the column `name`."""
     examples: dict[bytes, pa.Table] = {}
     for table in tables:
         for field in (field for field in table.schema if field.name.lower() == name.lower()):

@@ -15,10 +15,10 @@ from gamesweep.pipeline.store import layout
 from gamesweep.pipeline.store.changes import PlannedPartition
 from gamesweep.pipeline.store.checkpoints import StoredCheckpoints
 from gamesweep.pipeline.store.folder import Folder
+from gamesweep.pipeline.store.lease import Lease
 from gamesweep.pipeline.store.parquet import encode
 from gamesweep.pipeline.store.receipts import FileReceipt, checksum, encode_receipt
-from gamesweep.pipeline.store.shapes import in_shape
-from gamesweep.pipeline.store.widening import as_written
+from gamesweep.pipeline.store.widening import as_written, with_columns
 
 
 @dataclass
@@ -40,8 +40,8 @@ class PartWorkspace:
     """Whether `publish` was called on this copy. Each task has its own copy."""
 
     @classmethod
-    def of(cls, folder: Folder, token: str, planned: PlannedPartition, part: int) -> PartWorkspace:
-        entry = planned.status.partition
+    def of(cls, lease: Lease, planned: PlannedPartition, part: int) -> PartWorkspace:
+        folder, entry = lease.folder, planned.status.partition
         files = {entry.files(part)[table.name]: table for table in planned.tables}
         checkpoints, kept = (
             StoredCheckpoints(folder, f"{home(entry.id, part)}/{planned.code}", entry.name)
@@ -49,7 +49,7 @@ class PartWorkspace:
         )
         return cls(
             folder,
-            token,
+            lease.token,
             entry.id,
             part,
             files,
@@ -57,7 +57,7 @@ class PartWorkspace:
             checkpoints,
             kept,
             planned.partition.keeps_arrays,
-            cls.of(folder, token, planned.joined, part) if planned.joined else None,
+            cls.of(lease, planned.joined, part) if planned.joined else None,
         )
 
     @property
@@ -73,7 +73,9 @@ class PartWorkspace:
             if table.open:
                 content = encode(as_written(table, given), given)
             else:
-                content = encode(table, in_shape(given, table) if self.reshaped else given)
+                content = encode(
+                    table, with_columns(given, table.columns) if self.reshaped else given
+                )
             columns = zlib.crc32(given.schema.serialize()) if table.open else 0
             crc32 = zlib.crc32(content)
             receipt[table.name] = FileReceipt(len(given), content.size, crc32, points, columns)

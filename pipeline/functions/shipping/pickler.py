@@ -259,8 +259,8 @@ class Pickler(cloudpickle.Pickler):
             found.compiled[value.__name__] = repr((sorted(value.targetoptions.items()), fixed))
         elif place := found.exported_as(value):
             found.hold(value)
-            home = Call(importlib.import_module, place[0])
-            return unpacking.stand_in, (home, place[1:], kind.__name__)
+            library = Call(importlib.import_module, place[0])
+            return unpacking.stand_in, (library, place[1:], kind.__name__)
         return NotImplemented
 
 

@@ -16,7 +16,9 @@ from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple, NoReturn
 
 from gamesweep.pipeline.errors import RunError
+from gamesweep.pipeline.functions.inputs import FileWatcher
 from gamesweep.pipeline.functions.loading import user_traceback
+from gamesweep.pipeline.functions.randomness import SharedGenerators
 from gamesweep.pipeline.functions.shipping.settings import write_settings
 
 PYTHON = "{}.{}".format(*sys.version_info)
@@ -46,15 +48,7 @@ class Parcel(NamedTuple):
     objects: bytes
 
 
-class Unpacked(NamedTuple):
-    function: Callable[..., Any]
-    generators: Sequence[tuple[Any, str]]
-    """The random generators that were made outside the function, each with its seed's checksum."""
-    packed_at: int
-    named_files: Sequence[str]
-
-
-def unpack(packed: bytes) -> Unpacked:
+def unpack(packed: bytes) -> tuple[Callable[..., Any], SharedGenerators, FileWatcher]:
     """Load a user's function. This changes the whole process, so use a child process."""
     parcel: Parcel = pickle.loads(packed)
     if parcel.python != PYTHON:  # Another version's bytecode would crash this process.
@@ -81,7 +75,8 @@ def unpack(packed: bytes) -> Unpacked:
             f"A worker cannot load the function:\n{user_traceback(error)}\n"
             "Install what it imports on the workers."
         ) from None
-    return Unpacked(function, generators, parcel.packed_at, parcel.named_files)
+    sys.meta_path.insert(0, shared := SharedGenerators(generators))
+    return function, shared, FileWatcher(parcel.packed_at, parcel.named_files)
 
 
 class _Importer:

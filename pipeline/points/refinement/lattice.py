@@ -49,14 +49,11 @@ class LatticePoints(Design):
     def columns(self, start: int, stop: int) -> dict[str, Column]:
         numbers = self.shift + np.arange(start, stop)
         columns = {NUMBER.name: Column(numbers, np.arange(stop - start))}
-        for at, indices in enumerate(np.unravel_index(self.points[start:stop], self._shape)):
+        places = np.unravel_index(self.points[start:stop], self.refinement.shape)
+        for at, indices in enumerate(places):
             distinct, picks = np.unique(indices, return_inverse=True)
             columns[self.names[at]] = Column(self._values(at, distinct), picks)
         return columns
-
-    @property
-    def _shape(self) -> list[int]:
-        return self.refinement.shape
 
     def _values(self, at: int, indices: np.ndarray) -> np.ndarray | ExactValues:
         axis, is_refined = self.refinement.grid.axes[at], at in self.refinement.refined

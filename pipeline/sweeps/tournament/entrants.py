@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from gamesweep.pipeline.config.values import WithFolder
-from gamesweep.pipeline.functions.identity import function_identity
+from gamesweep.pipeline.functions.identity import function_identity, version_of
 from gamesweep.pipeline.store.snapshot import Snapshot
 from gamesweep.pipeline.sweeps.bidding.strategies import kept_for, read_strategy
 from gamesweep.solvers.bidding import Match, match
 from gamesweep.solvers.bidding.game import Game, read_game
 from gamesweep.solvers.bidding.strategies.names import OPTIMAL
 from gamesweep.solvers.errors import InputError
-from gamesweep.solvers.identity import digest
 from gamesweep.solvers.numbers import quoted
 
 BUILT_IN = "built in"
@@ -63,7 +62,7 @@ def versions_of(label: str, strategy: Any, games: list[Game]) -> list[str]:
         return [BUILT_IN if label == strategy else strategy] * len(games)
     if isinstance(strategy, Snapshot):
         return [f"kept-{kept_for(strategy, game).status.partition.id}" for game in games]
-    return [f"code-{digest(sorted(function_identity(strategy).items()))}"] * len(games)
+    return [version_of(function_identity(strategy))] * len(games)
 
 
 @dataclass(frozen=True)

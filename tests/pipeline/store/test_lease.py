@@ -76,7 +76,7 @@ def test_a_copy_taken_during_a_run_is_free_and_a_second_path_to_the_folder_is_no
     with lease.hold(Directory(tmp_path / "original")):
         copy = shutil.copytree(tmp_path / "original", tmp_path / "copy")
         with lease.hold(Directory(copy)) as held:
-            assert list(lease.live_claims(held.folder, time.time())) == [held._name]
+            assert list(lease.live_claims(held.folder, time.time())[0]) == [held._name]
         (tmp_path / "mounted").symlink_to(tmp_path / "original")
         with pytest.raises(InputError, match="in use"), lease.hold(Directory(tmp_path / "mounted")):
             pass
