@@ -8,8 +8,6 @@ from pathlib import Path
 
 from gamesweep.pipeline.errors import RunError
 from gamesweep.pipeline.report import page
-from gamesweep.pipeline.report.contents import CHAPTERS
-from gamesweep.pipeline.report.sections import draw_sections
 from gamesweep.pipeline.report.source import Source
 from gamesweep.pipeline.store.directory import Directory
 from gamesweep.pipeline.store.folder import Folder
@@ -48,7 +46,7 @@ def inline(results: Reader, *, height: int = 900) -> Atlas:
     `height` is that of the page's frame, in pixels.
     """
     source = _source(results)
-    text = page.render(source, draw_sections(source), with_files=False)
+    text = page.render(source, page.sections(source), with_files=False)
     return Atlas(results.record.name, text, int(height))
 
 
@@ -72,7 +70,7 @@ def write(
     """
     source = _source(results)
     folder = _destination(results, to)
-    sections = draw_sections(source, progress)
+    sections = page.sections(source, progress)
     files = {
         f"{plate.name}.{kind}": getattr(plate.images, kind)
         for section in sections
@@ -83,10 +81,8 @@ def write(
     try:
         _publish(folder, files)
     except OSError as error:
-        cause = error.strerror or error
-        raise RunError(
-            f"Cannot write to {folder}: {cause}. Give another folder with --to."
-        ) from None
+        fault = f"Cannot write to {folder}: {error.strerror or error}."
+        raise RunError(f"{fault} Give another folder with --to.") from None
     return f"{folder}/{PAGE}"
 
 
@@ -97,7 +93,7 @@ def _source(results: Reader) -> Source:
             f"An atlas shows one run, and {len(results.runs)} are open as one. Open each by "
             "itself, or draw them together with results.plot."
         )
-    if not any(results.row_counts.get(chapter.table) for chapter in CHAPTERS):
+    if not any(results.row_counts.get(chapter.table) for chapter in page.CHAPTERS):
         raise InputError(
             f"{results.out} has no finished rows yet. Let `gamesweep run` finish some first."
         )
@@ -115,7 +111,7 @@ def _destination(results: Reader, to: str | os.PathLike[str] | None) -> Folder:
 def _publish(folder: Folder, files: Mapping[str, bytes]) -> None:
     # Remove only the figures of an earlier report, never a user's own files in the folder.
     earlier = folder.read([PAGE]).get(PAGE, b"")
-    names = [f"{name}.{kind}" for chapter in CHAPTERS for name in chapter.figures for kind in KINDS]
+    names = [f"{name}.{kind}" for one in page.CHAPTERS for name in one.figures for kind in KINDS]
     stale = [name for name in names if name not in files and f'href="{name}"'.encode() in earlier]
     if isinstance(folder, Directory):
         # `Directory.write` would leave a `_run/staging` folder among the figures.

@@ -106,14 +106,6 @@ FROM (
         return np.log(value) if self.log else np.asarray(value)
 
 
-def is_crowded(values: float, bins: int) -> bool:
-    """Return whether an axis has so many more values than `bins` that it should be binned.
-
-    `values` is DuckDB's estimate of their number, which can be a third too high.
-    """
-    return values > 1.5 * bins
-
-
 def round_step(least: float) -> float:
     """Return the smallest of 1, 2, 2.5 and 5 times a power of ten that is at least `least`."""
     power = math.floor(math.log10(least))

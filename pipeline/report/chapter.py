@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from gamesweep.pipeline.report.chart import Chart
+from gamesweep.pipeline.report.drawing.chart import Chart
 from gamesweep.pipeline.report.explorer import Space
 from gamesweep.pipeline.report.source import Source
 

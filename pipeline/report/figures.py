@@ -8,17 +8,16 @@ from matplotlib.figure import Figure
 from gamesweep.pipeline.report.bidding import charts as bidding
 from gamesweep.pipeline.report.bidding import trends
 from gamesweep.pipeline.report.bidding.charts import Prizes
-from gamesweep.pipeline.report.chart import draw
+from gamesweep.pipeline.report.drawing.chart import draw
 from gamesweep.pipeline.report.plot import File, publish
 from gamesweep.pipeline.report.shootout import air as shootout
 from gamesweep.pipeline.report.source import Source
 from gamesweep.pipeline.report.tournament import tables as tournament
 from gamesweep.pipeline.report.truel import charts as truel
 from gamesweep.pipeline.report.truel import surface
-from gamesweep.pipeline.report.truel.maps import Accuracy, Strong
+from gamesweep.pipeline.report.truel.charts import Accuracy, Strong, Text
 from gamesweep.pipeline.store.reader import Reader
 
-Text = str | None
 Whole = int | None
 
 
@@ -35,14 +34,14 @@ def frontier_surface(results: Reader) -> Figure:
 
 
 def winner_map(
-    results: Reader, *, strong: Accuracy | None = None, firing: Text = None, air: Text = None
+    results: Reader, *, strong: Accuracy = None, firing: Text = None, air: Text = None
 ) -> Figure:
     """Map which player of a truel is most likely to win, for each order of shooting."""
     return draw(truel.winner_map(Source(results), strong, firing, air))
 
 
 def forbidding_cost(
-    results: Reader, *, strong: Accuracy | None = None, firing: Text = None, lineup: Text = None
+    results: Reader, *, strong: Accuracy = None, firing: Text = None, lineup: Text = None
 ) -> Figure:
     """Map how each player's chance of winning a truel changes when deliberate misses are banned."""
     return draw(truel.forbidding_cost(Source(results), strong, firing, lineup))
@@ -58,7 +57,7 @@ def peace_map(results: Reader, *, strong: Strong = None, firing: Text = None) ->
 
 
 def firing_rules(
-    results: Reader, *, strong: Accuracy | None = None, air: Text = None, lineup: Text = None
+    results: Reader, *, strong: Accuracy = None, air: Text = None, lineup: Text = None
 ) -> Figure:
     """Compare a truel under fixed order, random order and simultaneous fire."""
     return draw(truel.firing_rules(Source(results), strong, air, lineup))

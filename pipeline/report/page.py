@@ -1,20 +1,74 @@
 """Render the report as one HTML file that holds its own scripts, styles, pictures and data."""
 
 import base64
+import importlib
 import os
+import pkgutil
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import tomli_w
 
-from gamesweep.pipeline.report.packing import pack
-from gamesweep.pipeline.report.sections import Section
-from gamesweep.pipeline.report.source import Source
+from gamesweep.pipeline.report import explorer
+from gamesweep.pipeline.report.chapter import Chapter
+from gamesweep.pipeline.report.drawing import images
+from gamesweep.pipeline.report.drawing.chart import Chart
+from gamesweep.pipeline.report.explorer.packing import pack
+from gamesweep.pipeline.report.source import NothingToDraw, Source
 
 _ASSETS = Path(__file__).with_name("assets")
+_PACKAGES = [
+    importlib.import_module(f"{__package__}.{module.name}")
+    for module in pkgutil.iter_modules([str(_ASSETS.parent)])
+    if module.ispkg
+]
+CHAPTERS: list[Chapter] = sorted(
+    (package.CHAPTER for package in _PACKAGES if hasattr(package, "CHAPTER")),
+    key=lambda chapter: chapter.place,
+)
+"""The `CHAPTER` of each package `report/<game>`."""
+
+
+class Plate(NamedTuple):
+    """One finished figure, with the number of rows behind it and the data for any view of it."""
+
+    name: str
+    chart: Chart
+    images: images.Images
+    rows: int
+    data: Mapping[str, Any] | None
+
+
+class Section:
+    """A chapter, filled in from one run."""
+
+    def __init__(self, source: Source, chapter: Chapter, progress: Callable[[str], None]) -> None:
+        self.chapter, self.explorer = chapter, None
+        self.headlines, self.tallies = chapter.headlines(source), chapter.tallies(source)
+        if chapter.space:
+            progress(name := f"{chapter.table.removesuffix('_points')}-explorer")
+            self.explorer = explorer.build(source, name, chapter.space(source))
+        self.plates: list[Plate] = []
+        self.left_out: dict[str, str] = {}
+        """For each figure that the run has no data for, a sentence that says what is missing."""
+        for name, make_chart in chapter.figures.items():
+            try:
+                chart = make_chart(source)
+            except NothingToDraw as reason:
+                self.left_out[name] = str(reason)
+                continue
+            progress(name)
+            data = chapter.views[name](source) if name in chapter.views else None
+            rows = len(source.rows(chart.sql))
+            self.plates.append(Plate(name, chart, images.render(chart), rows, data))
+
+
+def sections(source: Source, progress: Callable[[str], None] = lambda name: None) -> list[Section]:
+    rows = source.results.row_counts
+    return [Section(source, one, progress) for one in CHAPTERS if rows.get(one.table)]
 
 
 def render(source: Source, sections: Sequence[Section], with_files: bool = True) -> str:
@@ -38,7 +92,6 @@ def render(source: Source, sections: Sequence[Section], with_files: bool = True)
         sections=sections,
         with_files=with_files,
         folder=shell_word(folder_name(results.out)),
-        folder_name=folder_name(results.out),
         config=config_text(results.record.config),
         records=source.records,
         modules=_modules(["page", *(view["code"] for view in views.values())]),
@@ -66,7 +119,6 @@ def shell_word(path: str) -> str:
 
 
 def config_text(config: Mapping[str, Any]) -> str:
-    """Return the config as TOML, with a file's name in place of its absolute path."""
     return tomli_w.dumps(_for_the_page(config))
 
 

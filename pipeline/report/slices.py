@@ -14,8 +14,9 @@ import numpy as np
 import pyarrow as pa
 
 from gamesweep.pipeline.plan import Keys
-from gamesweep.pipeline.report import counting, grid, swept
+from gamesweep.pipeline.report import design
 from gamesweep.pipeline.report.bins import Bins
+from gamesweep.pipeline.report.drawing import grid
 from gamesweep.pipeline.report.source import NothingToDraw, Source, equal, literal, one_of
 from gamesweep.pipeline.report.words import listing, number
 from gamesweep.pipeline.store.sql import identifier
@@ -119,7 +120,7 @@ class Points:
     ) -> None:
         self.source, self.table, self.keys = source, table, keys
         self.condition = equal(**keys, **pinned or {}) or "true"
-        self.is_refined = counting.is_refined(source, table)
+        self.is_refined = design.is_refined(source, table)
         described = source.results.describe(table)
         types = {field.name: field.type for field in [*described.keys, *described.columns]}
         facts = ["count(*) AS rows"]
@@ -130,10 +131,10 @@ class Points:
         (found,) = source.records(f"SELECT {', '.join(facts)} FROM {self._rows()}")
         self.rows: int = found["rows"]
         self.axes: dict[str, Axis] = {}
-        is_irregular = swept.is_irregular(source, table, keys)
+        is_irregular = design.is_irregular(source, table, keys)
         for at, name in enumerate(names):
             variety = found[f"variety{at}"]
-            is_loose = is_irregular and swept.is_scattered(variety, self.rows)
+            is_loose = is_irregular and design.is_scattered(variety, self.rows)
             ends = found.get(f"ends{at}")
             self.axes[name] = Axis(self, name, variety, ends, is_loose or variety > _MOST_VALUES)
 
@@ -157,23 +158,6 @@ class Points:
         """Return the columns with the most values, in their own order. The first wins a tie."""
         ranked = sorted(names, key=lambda name: -self.axes[name].variety)[:most]
         return [name for name in self.axes if name in ranked]
-
-    def fullest(
-        self, x: str, y: str, rest: Sequence[str], preferences: Sequence[str]
-    ) -> dict[str, float] | None:
-        """Return the values of `rest` that leave the fullest map of `x` and `y`, if there is one.
-
-        Equally full maps are ordered by the SQL of `preferences`.
-        """
-        if any(self.axes[name].is_scattered for name in rest):
-            return None
-        order = ["count(*) DESC", *(preferences if rest else ()), *rest]
-        found = self.source.records(
-            f"SELECT {', '.join([*rest, 'count(*)'])} FROM {self.first_grid} "
-            f"GROUP BY ({', '.join(rest)}) HAVING min({x}) < max({x}) AND min({y}) < max({y}) "
-            f"ORDER BY {', '.join(order)} LIMIT 1"
-        )
-        return {name: found[0][name] for name in rest} if found else None
 
     def thin(self, share: float, most_values: Mapping[str, float]) -> Kept:
         """Keep about a share of the rows, and at most so many values of each named column.

@@ -1,11 +1,18 @@
-"""Format numbers and lists for use in sentences."""
+"""Format numbers and lists for sentences and labels."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 
 def number(value: float, digits: int = 4) -> str:
-    return f"{value + 0:.{digits}g}".replace("-", "\N{MINUS SIGN}", value < 0)
+    return with_minus(f"{value + 0:.{digits}g}")
+
+
+def with_minus(text: object) -> str:
+    """Return a number, or a list of numbers, with proper minus signs."""
+    return re.sub(r"(^|,)-", "\\1\N{MINUS SIGN}", str(text))
 
 
 def percent(share: float) -> str:
@@ -39,3 +46,13 @@ def left_out(figure: str, **options: Sequence[object]) -> list[str]:
             texts[2:] = [f"{texts[-1]} and {len(texts) - 3:,} more"]
         calls += [f"{option}={', '.join(texts)}"] if texts else []
     return [f"Left out, for report.{figure} to draw: {'; '.join(calls)}."] if calls else []
+
+
+def in_order(texts: Iterable[str]) -> list[str]:
+    """Return the distinct texts in natural order: 2 before 10, also within a text."""
+
+    def key(text: str) -> list[Any]:
+        pieces = re.split(r"((?:^-)?\d+(?:\.\d+)?(?:e[-+]\d+)?)", text)
+        return [[float(piece) if at % 2 else piece for at, piece in enumerate(pieces)], text]
+
+    return sorted(set(texts), key=key)

@@ -1,20 +1,24 @@
 """Figures of a bidding game's first round: the optimal bids, their payoffs, and what each loses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import PowerNorm
 
-from gamesweep.pipeline.report import grids, palette
 from gamesweep.pipeline.report.bidding import games
-from gamesweep.pipeline.report.bidding.costs import known_ranges
+from gamesweep.pipeline.report.bidding.costs import known_ranges, optima
 from gamesweep.pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, UNITS, Family
-from gamesweep.pipeline.report.chart import Chart, Panel
+from gamesweep.pipeline.report.drawing import heat, palette
+from gamesweep.pipeline.report.drawing.chart import Chart, Panel
+from gamesweep.pipeline.report.drawing.heat import Heat
+from gamesweep.pipeline.report.drawing.palette import BALANCED
 from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, equal, one_of
-from gamesweep.pipeline.report.words import listing
-from gamesweep.solvers.matrix.precision import UNIQUE_WIDTH
+from gamesweep.pipeline.report.words import listing, with_minus
 from gamesweep.solvers.matrix.ranges import Ranges
 from gamesweep.solvers.numbers import parse_whole
 
@@ -22,55 +26,50 @@ Prizes = str | Sequence[int] | None
 
 ORDERS_SHOWN = 24
 ANY_ORDER = "The option prizes draws any one order."
+ONE_OF_MANY = "The run has no probability ranges here, so this shows one optimum of possibly many."
+PARTLY_ONE_OF_MANY = (
+    "Some of these games have no probability ranges, and each of those shows one optimum of "
+    "possibly many."
+)
+_CHANCE = palette.Scale("Probability of the bid", palette.SHARE, PowerNorm(0.7, 0, 1), "{x:.0%}")
+BIDS = Heat("prize", "bid", "probability", _CHANCE, partial(heat.percentage, zero=""), "not_unique")
 
 
 def opening(source: Source, prizes: Prizes = None, **wanted: Any) -> Chart:
     family, prizes = _find(source, prizes, wanted)
     related = [family] if wanted.get("objective") else family.related(source, "objective")
     shown = [prizes] if prizes else games.orders(source, family, ORDERS_SHOWN)
-    sql = (
-        f"SELECT objective, prizes, prize, bid, probability,\n  {NOT_UNIQUE} AS not_unique\n"
-        f"FROM bidding_openings\nWHERE {family.condition('objective')}\n"
-        f"  AND {one_of('objective', [relative.objective for relative in related])}\n"
-        f"  AND {one_of('prizes', shown)}\nORDER BY ALL"
-    )
-    rows = source.rows(sql)
-    one_game = len(shown) == 1
-    paint = partial(
-        grids.paint,
-        down="prize" if one_game else "prizes",
-        across="bid",
-        value="probability",
-        scale=grids.PROBABILITY,
-        write=grids.percentage,
-        order=None if one_game else shown,
-    )
-    labels = rows.distinct("prize") if one_game else shown
+    sql = f"""\
+SELECT objective, prizes, prize, bid, probability,
+  {NOT_UNIQUE} AS not_unique
+FROM bidding_openings
+WHERE {family.condition("objective")}
+  AND {one_of("objective", [relative.objective for relative in related])}
+  AND {one_of("prizes", shown)}
+ORDER BY ALL"""
+    rows, bids, side, deck = source.rows(sql), BIDS, "First prize", _deck_words(family, shown[0])
+    if len(shown) > 1:
+        bids, deck = replace(BIDS, down="prizes", ys=shown), ""
+        side = "Order of the prizes" if len(shown) > 3 else "Order"
     thinned = f"Shows {len(shown)} of the {family.games:,} orders, evenly spaced."
-    notes = grids.uniqueness_notes(rows) + [thinned] * (not prizes and len(shown) < family.games)
+    notes = uniqueness_notes(rows) + [thinned] * (not prizes and len(shown) < family.games)
     notes += family.notes(
-        source, "opening", games.families(source), *["objective"] * (len(related) > 1)
+        source, "opening", games.families(source), *["objective"] * len(related[1:])
     )
-    notes += [ANY_ORDER] * (len(shown) < family.games)
     return Chart(
         "How to open the bidding",
-        f"{family.words('objective')}{_deck_words(family, shown[0]) if one_game else ''}. "
-        "How often to make each first bid, in per cent. A blank is never.",
+        f"{family.words('objective')}{deck}. How often to make each first bid, in per cent. A "
+        "blank is never.",
         sql,
         [
-            Panel(
-                OBJECTIVES[objective],
-                partial(paint, rows=rows.where(objective=objective)),
-                "My first bid",
-                "First prize" if one_game else "Order of the prizes" if len(shown) > 3 else "Order",
-            )
-            for objective in games.objectives(rows.distinct("objective"))
+            bids.panel(held, OBJECTIVES[name], "My first bid", side)
+            for name, held in by_objective(rows)
         ],
-        2,
-        grids.PROBABILITY,
-        grids.uniqueness_legend(rows),
-        notes,
-        aspect=float(min(0.1 + 0.075 * len(labels), 1.4)),
+        columns=2,
+        scale=bids.scale,
+        legend=uniqueness_legend(rows),
+        notes=notes + [ANY_ORDER] * (len(shown) < family.games),
+        aspect=min(0.1 + 0.075 * len(rows.distinct(bids.down)), 1.4),
     )
 
 
@@ -85,50 +84,51 @@ def payoffs(
     if prize not in firsts:
         raise NothingToDraw(f"{prize!r} cannot be the first prize. These can: {listing(firsts)}.")
     sql = payoffs_sql(family, prizes, prize)
-    rows = source.rows(sql)
-    scale = palette.about_zero(
-        f"My payoff: {UNITS[family.objective]}", rows["payoff"], palette.BALANCED
-    )
-    digits = 2 if scale.norm.vmax < 5 else 1 if scale.norm.vmax < 50 else 0  # type: ignore[operator]
-    matrix = partial(
-        grids.paint,
-        rows=Rows({name: rows[name] for name in ("bid", "rival_bid", "payoff")}),
-        down="bid",
-        across="rival_bid",
-        value="payoff",
-        scale=scale,
-        write=partial(_payoff, digits=digits),
-    )
+    rows, label = source.rows(sql), f"My payoff: {UNITS[family.objective]}"
+    scale, reach = palette.about_zero(label, rows["payoff"], BALANCED), abs(rows["payoff"]).max()
+    write = partial(_payoff, digits=2 if reach < 5 else 1 if reach < 50 else 0)
     mine, theirs = rows.where(rival_bid=rows["rival_bid"][0]), rows.where(bid=rows["bid"][0])
-    weights, ranges = _ranges(rows, mine, theirs, games.error_bound(source, family.condition()))
-    notes = [_my_mix(weights), _dependence(mine, ranges)]
+    error = games.error_bound(source, family.condition())
+    mixes = mine["probability"][None], theirs["rival_probability"][None]
+    known = known_ranges(rows["payoff"].reshape(1, len(mine), -1), *mixes, error)
+    ranges = Ranges(known[1].least[0], known[1].most[0]) if known else None
+    notes = [optima(mine["bid"], known, 0, error)]
     notes += family.notes(source, "payoffs", games.families(source))
     notes += ["The option prize draws another first prize."] * (len(set(firsts)) > 1)
-    notes += [ANY_ORDER] * (family.games > 1)
+    across = "The rival's bid, and his optimal mix in per cent"
+    matrix = Heat("bid", "rival_bid", "payoff", scale, write)
+    pairs = matrix.panel(rows, "My payoff for each pair of first bids", across, "My bid")
+    costs = partial(_paint_costs, mine, ranges)
     return Chart(
         f"The payoffs when the first prize is {prize}",
         f"{family.words()}{_deck_words(family, prizes)}. Both play perfectly after the first bids.",
         sql,
         [
-            Panel(
-                "My payoff for each pair of first bids",
-                partial(_paint_matrix, matrix, theirs),
-                "The rival's bid, and his optimal mix in per cent",
-                "My bid",
-            ),
-            Panel(
-                "What each bid costs against that mix",
-                partial(_paint_costs, mine, ranges),
-                "Payoff lost",
-                "My bid",
-            ),
+            pairs.then(partial(_write_mix, theirs)),
+            Panel("What each bid costs against that mix", costs, "Payoff lost", "My bid"),
         ],
-        2,
-        scale,
-        notes=notes,
+        columns=2,
+        scale=scale,
+        notes=notes + [ANY_ORDER] * (family.games > 1),
         aspect=0.85,
         shared=False,
     )
+
+
+def by_objective(rows: Rows) -> list[tuple[str, Rows]]:
+    return [(name, held) for name in OBJECTIVES if len(held := rows.where(objective=name))]
+
+
+def uniqueness_legend(rows: Rows) -> list[Artist]:
+    words = "Differs among the optimal strategies; one is shown"
+    return [heat.corner_legend(words)] if rows["not_unique"].astype(bool).any() else []
+
+
+def uniqueness_notes(rows: Rows) -> list[str]:
+    flags = rows["not_unique"].astype(float)
+    if np.isnan(flags).any():
+        return [ONE_OF_MANY if np.isnan(flags).all() else PARTLY_ONE_OF_MANY]
+    return [] if flags.any() else ["Every optimum shown is unique."]
 
 
 def payoffs_sql(family: Family, prizes: str, prize: int | str) -> str:
@@ -151,7 +151,7 @@ def _find(source: Source, prizes: Prizes, wanted: dict[str, Any]) -> tuple[Famil
     Return their `Family`, and the prizes as the tables spell them ("3,1,2"), or "" if not given.
     """
     if prizes is None:
-        return games.find(source, **wanted), ""
+        return games.matching(source, **wanted)[0], ""
     cards = prizes.split(",") if isinstance(prizes, str) else prizes
     text = ",".join(str(parse_whole(card)) for card in cards)
     for family in games.matching(source, **wanted):
@@ -171,40 +171,11 @@ def _deck_words(family: Family, prizes: str) -> str:
 
 
 def _payoff(payoff: float, digits: int) -> str:
-    text = f"{payoff:.0f}" if abs(payoff - round(payoff)) < 1e-9 else f"{payoff:.{digits}f}"
-    return "0" if text == "-0" else text.replace("-", "\N{MINUS SIGN}")
+    return with_minus(f"{payoff:z.{0 if abs(payoff - round(payoff)) < 1e-9 else digits}f}")
 
 
-def _ranges(rows: Rows, mine: Rows, theirs: Rows, error: float) -> list[Ranges] | list[None]:
-    """Return how far each first bid's probability and cost can vary among optimal strategies."""
-    matrix = rows["payoff"].reshape(1, len(mine), -1)
-    known = known_ranges(
-        matrix, mine["probability"][None], theirs["rival_probability"][None], error
-    )
-    return [Ranges(least[0], most[0]) for least, most in known] if known else [None, None]
-
-
-def _my_mix(weights: Ranges | None) -> str:
-    if weights is None:
-        return "My mix is one of possibly many."
-    several = (weights.most - weights.least >= UNIQUE_WIDTH).any()
-    return "My optimal mix is one of several." if several else "My optimal mix is unique."
-
-
-def _dependence(mine: Rows, ranges: Ranges | None) -> str:
-    if ranges is None:
-        return "Against another mix of the rival's that is as good, the costs may differ."
-    if not len(bids := mine["bid"][ranges.least < ranges.most]):
-        return "The costs are the same against every optimal mix of the rival's."
-    return (
-        f"The rival has several optimal mixes, and the cost of bidding {listing(bids)} depends on "
-        "which he plays: the black line spans them all."
-    )
-
-
-def _paint_matrix(matrix: Callable[[Axes], None], theirs: Rows, axes: Axes) -> None:
-    matrix(axes)
-    shares = [grids.percentage(share) or "0" for share in theirs["rival_probability"]]
+def _write_mix(theirs: Rows, axes: Axes) -> None:
+    shares = [heat.percentage(share) for share in theirs["rival_probability"]]
     unit = "%" if len(theirs) < 10 else ""
     labels = [f"{bid}\n{s}{unit}" for bid, s in zip(theirs["rival_bid"], shares, strict=True)]
     axes.set_xticks(range(len(theirs)), labels)
@@ -213,7 +184,7 @@ def _paint_matrix(matrix: Callable[[Axes], None], theirs: Rows, axes: Axes) -> N
 def _paint_costs(rows: Rows, ranges: Ranges | None, axes: Axes) -> None:
     costs = np.where(rows["cost"] < 1e-8, 0, rows["cost"])
     labels = [
-        f"none; bid it {grids.percentage(probability)}% of the time"
+        f"none; bid it {heat.percentage(probability)}% of the time"
         if probability >= 1e-9
         else f"{cost:.3g}"
         if cost

@@ -21,9 +21,8 @@ def known_ranges(
 ) -> tuple[Ranges, Ranges] | None:
     """Return the range of each bid's probability, and of its cost, over all optimal strategies.
 
-    A bid's cost is the expected payoff that it loses compared with the best bid. The result is None
-    if numerical error would blur the ranges. That happens with a loose tolerance, and can happen
-    where payoffs differ a billionfold.
+    The result is None if numerical error would blur the ranges. That happens with a loose
+    tolerance, and can happen where payoffs differ a billionfold.
     """
     if error >= UNIQUE_WIDTH * max(1, np.abs(payoffs).max()) / 10:
         return None
@@ -33,6 +32,28 @@ def known_ranges(
     except ArithmeticError:
         return None
     return Ranges(*np.where(most - least >= UNIQUE_WIDTH, [least, most], mine)), costs
+
+
+def optima(bids: np.ndarray, known: tuple[Ranges, Ranges] | None, at: int, error: float) -> str:
+    """Return sentences on whether the game `at` of a stack with `known_ranges` has other optima."""
+    if known is None:
+        return (
+            f"These payoffs are right to within {error:.2g}, which cannot show whether other mixes "
+            "are as good. Against another, the costs may differ."
+        )
+    weights, costs = known
+    mine = "one of several" if (weights.least[at] < weights.most[at]).any() else "unique"
+    ranges = [
+        f"bid {bid} from {round(least, 8):.3g} to {most:.3g}"
+        for bid, least, most in zip(bids, costs.least[at], costs.most[at], strict=True)
+        if least < most
+    ]
+    theirs = "are the same against every optimal mix of the rival's"
+    if ranges:
+        theirs = f"depend on which of his optimal mixes the rival plays: {'; '.join(ranges)}"
+    other = " The command gamesweep bidding may show other mixes, which are as good."
+    is_unique = mine == "unique" and not ranges
+    return f"My optimal mix is {mine}. The costs {theirs}.{'' if is_unique else other}"
 
 
 def cost_ranges(payoffs: np.ndarray, mine: np.ndarray, theirs: np.ndarray, error: float) -> Ranges:

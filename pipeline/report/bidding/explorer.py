@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from gamesweep.pipeline.report import palette
 from gamesweep.pipeline.report.bidding import games
 from gamesweep.pipeline.report.bidding.charts import payoffs_sql
-from gamesweep.pipeline.report.bidding.costs import known_ranges
+from gamesweep.pipeline.report.bidding.costs import known_ranges, optima
 from gamesweep.pipeline.report.bidding.games import Family
+from gamesweep.pipeline.report.drawing import palette
 from gamesweep.pipeline.report.source import Rows, Source, literal, one_of, spread
+from gamesweep.pipeline.report.words import with_minus
 
 FAMILIES = 400
 ORDERS = 120
@@ -41,7 +42,6 @@ def openings(source: Source) -> dict[str, Any]:
             for at, (family, orders) in enumerate(shown.items())
         ],
         "words": games.WORDS,
-        "units": games.UNITS,
         "notes": thinned if on_page < solved else "",
         "shares": palette.stops(palette.SHARE),
         "balances": palette.stops(palette.BALANCED, 65),
@@ -106,11 +106,14 @@ def _matrices(family: Family, rows: Rows) -> dict[str, Any]:
     }
     if ranges := known_ranges(payoffs, mine, theirs, error):
         (columns["least"], columns["most"]), (columns["leastCosts"], columns["mostCosts"]) = ranges
+    bids, deck = rows["bid"][:cards], ", ".join(map(with_minus, games.deck(family.prizes)))
     return {
-        "error": error,
-        "bids": rows["bid"][:cards],
+        "bids": bids,
+        "notes": f"The prizes are {deck}. " * (family.ordering == "shuffled")
+        + f"Each payoff is mine: {games.UNITS[family.objective]}.",
         "matrices": [
             {"prizes": rows["prizes"][at * cards], "prize": rows["prize"][at * cards]}
+            | {"optima": optima(bids, ranges, at, error)}
             | {name: column[at].round(8) + 0.0 for name, column in columns.items()}
             for at in range(len(payoffs))
         ],

@@ -84,10 +84,9 @@ class Family:
         return [loose] * (error >= UNIQUE_WIDTH) + self.left_out(figure, others, *shown)
 
     def left_out(self, figure: str, others: Sequence["Family"], *shown: str) -> list[str]:
-        rest = {
-            key: {getattr(f, key) for f in others} - {v} for key, v in self._keys(*shown).items()
-        }
-        return left_out(figure, **{key: sorted(values) for key, values in rest.items()})
+        own = self._keys(*shown)
+        rest = {key: sorted({getattr(one, key) for one in others} - {own[key]}) for key in own}
+        return left_out(figure, **rest)
 
     def _keys(self, *without: str) -> dict[str, Any]:
         keys = ("objective", "ties", "negative", "ordering", "cards", "lead")
@@ -104,10 +103,6 @@ def families(source: Source, table: str = "bidding_openings") -> list[Family]:
         f"count(DISTINCT prizes) AS games, min(prizes) AS prizes FROM {table} GROUP BY ALL"
     )
     return sorted((Family(**row) for row in rows), key=_defaults_first)
-
-
-def find(source: Source, **wanted: Any) -> Family:
-    return matching(source, **wanted)[0]
 
 
 def matching(source: Source, table: str = "bidding_openings", **wanted: Any) -> list[Family]:
@@ -139,10 +134,6 @@ def error_bound(source: Source, condition: str) -> float:
 
 def deck(prizes: str) -> list[int]:
     return [int(prize) for prize in prizes.split(",")]
-
-
-def objectives(held: Sequence[str]) -> list[str]:
-    return [objective for objective in OBJECTIVES if objective in held]
 
 
 def _read(key: str, value: object) -> str | int:

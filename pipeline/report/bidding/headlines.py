@@ -22,7 +22,7 @@ FROM (
 
 
 def headlines(source: Source) -> list[str]:
-    plainest = games.find(source).related(source, "objective")
+    plainest = games.families(source)[0].related(source, "objective")
     return [*(_advice(source, family) for family in plainest), *_uniqueness(source)]
 
 

@@ -1,29 +1,32 @@
 """Figures of how a bidding game changes with its cards, its order of prizes and a head start."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 
-from gamesweep.pipeline.report import grids, marks, palette
 from gamesweep.pipeline.report.bidding import games
+from gamesweep.pipeline.report.bidding.charts import (
+    BIDS,
+    by_objective,
+    uniqueness_legend,
+    uniqueness_notes,
+)
 from gamesweep.pipeline.report.bidding.games import NOT_UNIQUE, OBJECTIVES, ORDERINGS, UNITS, Family
-from gamesweep.pipeline.report.chart import Chart, Panel
+from gamesweep.pipeline.report.drawing import marks, palette
+from gamesweep.pipeline.report.drawing.chart import Chart, Panel
+from gamesweep.pipeline.report.drawing.heat import Heat
+from gamesweep.pipeline.report.plot import Plot, charts
 from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source
 from gamesweep.pipeline.report.words import left_out
-from gamesweep.pipeline.units import count
 
 _COMPARED = ("objective", "ordering", "cards")
-_ORDERING_COLOURS = dict(
-    zip(
-        ORDERINGS, [palette.INK, palette.SKY, palette.PINK, palette.RUST, palette.BLUE], strict=True
-    )
-)
+_INKS = [palette.INK, palette.SKY, palette.PINK, palette.RUST, palette.BLUE]
 
 
 def openings_by_cards(source: Source, **wanted: Any) -> Chart:
@@ -40,38 +43,24 @@ WHERE {family.condition(*_COMPARED)} AND (highest OR lowest)
 ORDER BY ALL"""
     rows = source.rows(sql)
     cards = rows.distinct("cards")
-    paint = partial(
-        grids.paint,
-        down="cards",
-        across="bid",
-        value="probability",
-        scale=grids.PROBABILITY,
-        write=grids.percentage,
-        order=cards,
-        columns=rows.distinct("bid"),
-    )
+    bids = replace(BIDS, down="cards", ys=cards, xs=rows.distinct("bid"))
     panels = [
-        Panel(
-            f"{end.capitalize()} prize first,\n{ORDERINGS[ordering]}",
-            partial(paint, rows=held),
-            "My first bid",
-            "Cards in each hand",
-            OBJECTIVES[objective],
-        )
-        for objective in OBJECTIVES
+        bids.panel(held, title, "My first bid", "Cards in each hand", heading)
+        for objective, heading in OBJECTIVES.items()
         for end, face_up in (("highest", "descending"), ("lowest", "ascending"))
         for ordering in ("shuffled", face_up)
         if len(held := rows.where(objective=objective, ordering=ordering, **{end: True}))
+        for title in [f"{end.capitalize()} prize first,\n{ORDERINGS[ordering]}"]
     ]
     return Chart(
         "How the opening changes with the number of cards",
         f"{family.words(*_COMPARED)}. How often to make each first bid, in per cent.",
         sql,
         panels,
-        4,
-        grids.PROBABILITY,
-        grids.uniqueness_legend(rows),
-        grids.uniqueness_notes(rows) + notes,
+        columns=4,
+        scale=bids.scale,
+        legend=uniqueness_legend(rows),
+        notes=uniqueness_notes(rows) + notes,
         aspect=float(np.clip(len(cards) / max(cards), 0.65, 1)),
     )
 
@@ -85,54 +74,33 @@ SELECT objective, ordering, cards, prize,
 FROM bidding_openings
 WHERE {family.condition(*_COMPARED)} AND ordering IN ('shuffled', 'all')
 GROUP BY ALL ORDER BY ALL"""
-    rows = source.rows(sql)
-    cards = rows.distinct("cards")
-    colours = dict(zip(cards, palette.AMOUNT(np.linspace(0.88, 0, len(cards))), strict=True))
-
-    def paint(held: Rows, axes: Axes) -> None:
-        axes.axline((1, 1), slope=1, color=palette.NEITHER, lw=0.8, ls=":")
-        for size in reversed(held.distinct("cards")):
-            line = held.where(cards=size)
-            prizes = line["prize"]
-            marks.line(axes, prizes, line["mean_bid"], colours[size], marks.neighbours(prizes))
-        axes.set_xlim(rows["prize"].min() - 0.4, rows["prize"].max() + 0.4)
-        axes.set_ylim(0.6, max(cards) + 0.4)
-        marks.rule(axes, "xy")
-
-    legend: list[Artist] = [
-        *(
-            Line2D([], [], marker="o", ms=3.5, color=colours[n], label=count(n, "card"))
-            for n in cards
-        ),
-        Line2D([], [], color=palette.NEITHER, lw=0.8, ls=":", label="Bid = prize"),
+    plot = Plot(
+        "prize", ["mean_bid"], sql=sql, panels=["objective", "ordering"], by=["cards"],
+        xlabel="First prize", ylabel="Mean bid",
+    )  # fmt: skip
+    chart = charts.chart(source, plot)
+    dotted: dict[str, Any] = {"color": palette.NEITHER, "lw": 0.8, "ls": ":", "zorder": 1}
+    orderings = {"shuffled": "shuffled", "all": "face up, mean of all orders"}
+    panels = [
+        replace(panel, title=f"{OBJECTIVES[objective]},\n{words}")
+        for ordering, words in orderings.items()
+        for objective in OBJECTIVES
+        if (panel := chart.keyed.get((objective, ordering)))
     ]
-    return Chart(
-        "The mean first bid for each prize",
-        f"{family.words(*_COMPARED)}. Each line is one size of game.",
-        sql,
-        [
-            Panel(
-                f"{OBJECTIVES[objective]},\n{words}",
-                partial(paint, held),
-                "First prize",
-                "Mean bid",
-            )
-            for ordering, words in (
-                ("shuffled", "shuffled"),
-                ("all", "face up, mean of all orders"),
-            )
-            for objective in OBJECTIVES
-            if len(held := rows.where(objective=objective, ordering=ordering))
-        ],
-        2,
-        legend=legend,
-        notes=_one_optimum(rows) + notes,
-        aspect=0.75,
+    return replace(
+        chart,
+        title="The mean first bid for each prize",
+        subtitle=f"{family.words(*_COMPARED)}. Each line is one size of game.",
+        sql=sql,
+        panels=[one.then(lambda axes: axes.axline((1, 1), slope=1, **dotted)) for one in panels],
+        columns=2,
+        legend=[*chart.legend, Line2D([], [], label="Bid = prize", **dotted)],
+        notes=_one_optimum(source.rows(sql)) + notes,
     )
 
 
 def first_bid_by_order(source: Source, **wanted: Any) -> Chart:
-    family = games.find(source, ordering="all", **wanted)
+    family = games.matching(source, ordering="all", **wanted)[0]
     shown = [] if wanted.get("objective") else ["objective"]
     others = [other for other in games.matching(source, ordering="all") if other.games > 1]
     if family.games < 2:
@@ -151,21 +119,11 @@ FROM (
 GROUP BY ALL ORDER BY ALL"""
     rows = source.rows(sql)
     scale = palette.Scale("Mean first bid", palette.AMOUNT, Normalize(1, family.cards))
-    panels = []
-    for name in games.objectives(rows.distinct("objective")):
-        held = rows.where(objective=name)
-        means = partial(
-            grids.paint,
-            rows=Rows({column: held[column] for column in ("prize", "next_prize", "mean_bid")}),
-            down="prize",
-            across="next_prize",
-            value="mean_bid",
-            scale=scale,
-            write="{:.1f}".format,
-        )
+    means, panels = Heat("prize", "next_prize", "mean_bid", scale, "{:.1f}".format), []
+    for name, held in by_objective(rows):
         title, spans = OBJECTIVES[name], partial(_paint_spans, held, family.cards)
         panels += [
-            Panel(f"{title}: by the next prize", means, "Second prize", "First prize"),
+            means.panel(held, f"{title}: by the next prize", "Second prize", "First prize"),
             Panel(f"{title}: over all that may follow", spans, "Mean first bid", "First prize"),
         ]
     return Chart(
@@ -173,13 +131,13 @@ GROUP BY ALL ORDER BY ALL"""
         f"{family.words('objective')}: {family.games:,} orders. The mean of the optimal first bid.",
         sql,
         panels,
-        2,
-        scale,
-        [
+        columns=2,
+        scale=scale,
+        legend=[
             Line2D([], [], color=palette.SKY, lw=6, label="Least to most of any order"),
             Line2D([], [], ls="none", marker="o", ms=4, color=palette.INK, label="By second prize"),
         ],
-        _one_optimum(rows) + family.notes(source, "first_bid_by_order", others, *shown),
+        notes=_one_optimum(rows) + family.notes(source, "first_bid_by_order", others, *shown),
         aspect=0.7,
         shared=False,
     )
@@ -195,38 +153,33 @@ FROM bidding_games
 WHERE {family.condition(*free)}
 GROUP BY ALL ORDER BY ALL"""
     rows = source.rows(sql)
+    inks = {
+        name: ink for name, ink in zip(ORDERINGS, _INKS, strict=True) if name in rows["ordering"]
+    }
 
     def paint(held: Rows, axes: Axes) -> None:
         for ordering in held.distinct("ordering"):
-            line, colour = held.where(ordering=ordering), _ORDERING_COLOURS[ordering]
+            line, colour = held.where(ordering=ordering), inks[ordering]
             axes.vlines(line["lead"], line["least"], line["most"], colour, lw=6, alpha=0.35)
-            marks.line(axes, line["lead"], line["value"], colour, marks.neighbours(line["lead"]))
+            marks.line(axes, line["lead"], line["value"], colour, np.diff(line["lead"]) == 1)
         marks.rule(axes, "x")
 
     if (np.diff(rows.distinct("lead")) > 1).any():
         notes.insert(0, "The head starts between the dots were not solved.")
     if len(rows.distinct("ordering")) > 1:
         notes.insert(0, "Values that coincide hide one another.")
+    across = "My head start, in points"
     return Chart(
         "What a head start is worth",
         f"{family.words(*free)}. The game's value to me. Where there are several orders, the dot "
         "is their mean and the bar runs from the worst to the best.",
         sql,
         [
-            Panel(
-                f"{OBJECTIVES[objective]}:\n{UNITS[objective]}",
-                partial(paint, rows.where(objective=objective)),
-                "My head start, in points",
-                "Value",
-            )
-            for objective in games.objectives(rows.distinct("objective"))
+            Panel(f"{OBJECTIVES[name]}:\n{UNITS[name]}", partial(paint, held), across, "Value")
+            for name, held in by_objective(rows)
         ],
-        2,
-        legend=[
-            Line2D([], [], marker="o", ms=3.5, color=colour, label=ORDERINGS[ordering].capitalize())
-            for ordering, colour in _ORDERING_COLOURS.items()
-            if ordering in rows["ordering"]
-        ],
+        columns=2,
+        legend=[marks.key(ink, ORDERINGS[name].capitalize()) for name, ink in inks.items()],
         notes=notes,
         aspect=0.75,
         shared=False,
@@ -250,7 +203,7 @@ def _with_several(
 
 
 def _one_optimum(rows: Rows) -> list[str]:
-    return grids.uniqueness_notes(rows) or ["Where a game has several optima, one of them counts."]
+    return uniqueness_notes(rows) or ["Where a game has several optima, one of them counts."]
 
 
 def _paint_spans(rows: Rows, cards: int, axes: Axes) -> None:

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from gamesweep.pipeline.report import packing, palette
 from gamesweep.pipeline.report.bins import Bins
+from gamesweep.pipeline.report.drawing import palette
+from gamesweep.pipeline.report.explorer import packing
 from gamesweep.pipeline.report.explorer.space import Column
-from gamesweep.pipeline.report.plot.colours import FEW_WHOLE_NUMBERS, in_order
+from gamesweep.pipeline.report.plot.colours import FEW_WHOLE_NUMBERS
+from gamesweep.pipeline.report.words import in_order
 from gamesweep.pipeline.store.sql import identifier
 
 _BANDS = 5
@@ -22,6 +24,8 @@ class Encoded(NamedTuple):
     values: list[Any]
     """Rising, with None first. NaN, infinities and integers too large for a browser are text."""
     codes: np.ndarray
+    is_rounded: np.ndarray | None = None
+    """For each row, whether its value here differs from the table's."""
 
     @property
     def numbers(self) -> np.ndarray:
@@ -36,14 +40,16 @@ class Encoded(NamedTuple):
             "role": role,
             "values": self.values,
             "codes": packing.planes(self.codes),
+            "rounded": self.is_rounded is not None and packing.planes(self.is_rounded),
             "words": {at: words[value] for at, value in enumerate(self.values) if value in words},
         }
 
 
 def encode(column: Column, cells: pa.ChunkedArray, digits: int | None = None) -> Encoded:
     """Encode a column. With `digits`, its floats are rounded, but never to 0."""
+    is_rounded = None
     if digits and pa.types.is_floating(cells.type):
-        cells, digits = _rounded(cells, digits)
+        cells, digits, is_rounded = _rounded(cells, digits)
     found = cells.combine_chunks().dictionary_encode("encode")
     values = found.dictionary.to_pylist()
     if pa.types.is_floating(cells.type):
@@ -58,7 +64,7 @@ def encode(column: Column, cells: pa.ChunkedArray, digits: int | None = None) ->
     ordered += in_order(value for value in values if type(value) is str)
     places = {value: at for at, value in enumerate(ordered)}
     codes = np.array([places[value] for value in values], np.uint32)[found.indices.to_numpy()]
-    return Encoded(column, ordered, codes)
+    return Encoded(column, ordered, codes, is_rounded)
 
 
 def axis_facts(axis: Encoded, is_scattered: bool) -> dict[str, Any]:
@@ -105,7 +111,7 @@ def colour_facts(result: Encoded) -> dict[str, Any]:
     }
 
 
-def _rounded(cells: pa.ChunkedArray, digits: int) -> tuple[pa.ChunkedArray, int]:
+def _rounded(cells: pa.ChunkedArray, digits: int) -> tuple[pa.ChunkedArray, int, np.ndarray]:
     """Round to significant digits, with more of them if the values share their leading ones."""
     values = cells.to_numpy().astype(float)
     finite = values[np.isfinite(values)]
@@ -114,8 +120,11 @@ def _rounded(cells: pa.ChunkedArray, digits: int) -> tuple[pa.ChunkedArray, int]
             digits = min(15, digits + int(np.log10(np.abs(finite).max() / np.ptp(finite))))
         scale = 10 ** (digits - 1 - np.floor(np.log10(np.abs(values))))
         rounded = np.rint(values * scale) / scale
-    values = np.where(np.isfinite(rounded), rounded, values)
-    return pa.chunked_array([pa.array(values, mask=cells.is_null().to_numpy())]), digits
+        is_rounded = np.abs(rounded - values) > 1e-13 * np.abs(values)
+    kept = pa.array(
+        np.where(np.isfinite(rounded), rounded, values), mask=cells.is_null().to_numpy()
+    )
+    return pa.chunked_array([kept]), digits, is_rounded
 
 
 def _fraction(value: object) -> str:

@@ -8,7 +8,8 @@ from urllib.parse import urlencode
 import numpy as np
 import pyarrow as pa
 
-from gamesweep.pipeline.report import grid, packing, palette
+from gamesweep.pipeline.report.drawing import grid, palette
+from gamesweep.pipeline.report.explorer import packing
 from gamesweep.pipeline.report.explorer.columns import Encoded, axis_facts, colour_facts, encode
 from gamesweep.pipeline.report.explorer.space import Column, Space
 from gamesweep.pipeline.report.slices import Points
@@ -21,7 +22,12 @@ MOST_PARTS = 200
 _MOST_VALUES = {"shown": 4000, "text": 8000, "slider": 800}
 """Thinning keeps an axis's values in these proportions, and never more of them."""
 _MOST_DOTS = 50_000
-_FEW_ROWS = 20_000
+_FEW_FLOATS = 200_000
+"""Up to this many floats among the results keep seven digits, and more keep four."""
+_ROUNDED = (
+    "\N{ALMOST EQUAL TO} marks a result that is rounded, to {} significant digits or more. The "
+    "command for a map's data prints every digit."
+)
 _FAILURES_LISTED = 25
 _FAILURE, _COMMAND, _DEPTH = "_failure", "_command", "_depth"
 
@@ -59,7 +65,8 @@ def _data(space: Space, parts: Sequence[Points], most: int) -> dict[str, Any]:
     each = _fair_share(sizes, most)
     read = [_read(space, *pair, shown) for pair in zip(parts, each / np.array(sizes), strict=True)]
     rows = pa.concat_tables(table for table, _ in read)
-    digits = 7 if len(rows) <= _FEW_ROWS else 4
+    floats = sum(pa.types.is_floating(rows[one.name].type) for one in space.results)
+    digits = 7 if len(rows) * floats <= _FEW_FLOATS else 4
     axes = {one.name: encode(one, rows[one.name]) for one in [*space.axes, *space.row_keys]}
     results = [encode(one, rows[one.name], digits) for one in space.results]
     hidden = [encode(Column(name), rows[name]) for name in (_FAILURE, _COMMAND, _DEPTH)]
@@ -79,7 +86,7 @@ def _data(space: Space, parts: Sequence[Points], most: int) -> dict[str, Any]:
         of_point = not np.diff(result.codes)[same_point].any()
         columns.append(result.packed("result") | colour_facts(result) | {"ofPoint": of_point})
     left_out = count(len(space.parts) - len(parts), "more combination")
-    notes = [*space.notes, f"Results have {digits} significant digits or more."]
+    notes = [*space.notes, _ROUNDED.format(digits)]
     notes += [f"The page leaves out {left_out} of rules."] * (len(space.parts) > len(parts))
     weights = [Column("weight"), Column("depth")]
     return {

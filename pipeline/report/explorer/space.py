@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from gamesweep.pipeline.plan import Keys
-from gamesweep.pipeline.report.palette import Colouring
+from gamesweep.pipeline.report.drawing.palette import Colouring
 from gamesweep.pipeline.store.sql import identifier
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from gamesweep.pipeline.plan import POINT_NUMBER_COLUMN
-from gamesweep.pipeline.report import counting, swept
+from gamesweep.pipeline.report import design
 from gamesweep.pipeline.report.explorer import Column, Part, Space
 from gamesweep.pipeline.report.slices import Axis, Points
 from gamesweep.pipeline.report.source import Rows, Source
@@ -29,7 +29,7 @@ _USUAL = re.compile(r"(payoff|opening|opening_state|opening_chance)\d+")
 def headlines(source: Source) -> list[str]:
     points, returned = _points(source), _returned(source)
     (facts,) = source.records(f"SELECT count({_failure(source)}) AS failed FROM {NAME}")
-    failed = f"{facts['failed']:,} failed" if facts["failed"] else "None failed"
+    failed = f"Of those rows, {facts['failed']:,} failed" if facts["failed"] else "None failed"
     columns = f", with the results {shortened(listing(returned), 600)}" if returned else ""
     refined = "The run is refined: it has further points near the borders that it followed."
     return [
@@ -59,7 +59,7 @@ def space(source: Source) -> Space:
     kinds |= {name: pa.string() for name in labels if name not in axes}
     results = [_result(name, kind, is_averaged) for name, kind in kinds.items()]
     if is_averaged:
-        results.append(Column("_rows", "rows averaged", "count(*)"))
+        results.append(Column("_rows", "rows averaged", f"count(*) - count({_failure(source)})"))
         place = ", ".join(map(identifier, axes + row_keys))
         (size,) = source.rows(f"SELECT approx_count_distinct(hash({place})) AS n FROM {NAME}")["n"]
     (first,) = source.records(f"FROM {NAME} LIMIT 1")
@@ -80,12 +80,11 @@ def space(source: Source) -> Space:
 
 
 def _points(source: Source) -> Points:
-    return Points(source, NAME, {}, swept.parameters(source, NAME))
+    return Points(source, NAME, {}, design.parameters(source, NAME))
 
 
 def _returned(source: Source) -> dict[str, pa.DataType]:
-    others = [*swept.parameters(source, NAME), POINT_NUMBER_COLUMN]
-    others += ["weight", "depth"] * counting.is_refined(source, NAME)
+    others = [*design.parameters(source, NAME), POINT_NUMBER_COLUMN, *design.weights(source, NAME)]
     fields = source.results.describe(NAME).columns
     return {f.name: f.type for f in fields if f.name not in others and not _is_error(f)}
 
@@ -114,8 +113,8 @@ def _swept(axis: Axis) -> str:
         values = [shortened(str(piece.high).removesuffix(".0"), 40) for piece in axis.slices]
         return f"{axis.name} {'takes the values' if values[1:] else 'is'} {listing(values)}."
     many = "many" if axis.is_scattered else f"{len(axis.slices):,}"
-    ends = f" from {number(axis.ends[0], 6)} to {number(axis.ends[1], 6)}" if axis.ends else ""
-    return f"{axis.name} takes {many} values{ends}."
+    ends = [number(end, 6 if axis.is_scattered else 12) for end in axis.ends or ()]
+    return f"{axis.name} takes {many} values{' from ' * bool(ends)}{' to '.join(ends)}."
 
 
 def _sample(source: Source, parameters: Sequence[str], returned: Iterable[str]) -> Rows:

@@ -4,10 +4,10 @@ The modules, in the order in which they work:
 
     options      what the user asks for
     expressions  the table or query that has the columns
-    selection    the rows, as SQL
-    cells        the rows reduced to as many as a figure can show, with hidden and bands
-    charts       panels, colours and caption, with the help of axis, maps and colours
-    outlines     a map's regions as a table
+    selection    the rows, as SQL, with an `axis` for x and on a map for y
+    cells        the rows reduced to as many as a figure can show, with `hidden` and `bands`
+    charts       the panels, the legend and the caption, with `colours`
+    maps         one panel of a map, with `refined` and `regions`
 """
 
 import os
@@ -19,10 +19,11 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gamesweep.pipeline.report import images
-from gamesweep.pipeline.report.chart import draw, draw_into
-from gamesweep.pipeline.report.plot import charts, outlines
+from gamesweep.pipeline.report.drawing import images
+from gamesweep.pipeline.report.drawing.chart import draw, draw_into
+from gamesweep.pipeline.report.plot import charts
 from gamesweep.pipeline.report.plot.options import Plot
+from gamesweep.pipeline.report.plot.regions import WRITERS
 from gamesweep.pipeline.report.source import Source
 from gamesweep.pipeline.store.reader import Reader
 
@@ -60,14 +61,13 @@ def publish(
     """
     source = Source(results)
     figure_file = None if to is None else images.destination(results, to)
-    regions_file = None if regions is None else outlines.destination(results, regions)
+    regions_file = None if regions is None else images.destination(results, regions, list(WRITERS))
     whole = make_chart(source)
-    panels = dict(zip(whole.titles, whole.maps.values(), strict=True))
-    corners = outlines.table(panels, whole.categories) if regions_file else None
+    corners = whole.corners() if regions_file else None
     chart = whole if caption else replace(whole, title=title or "", subtitle="", notes=[])
     figure = draw(chart) if ax is None else draw_into(chart, ax, title)
     if figure_file:
         figure_file.write_bytes(images.save(figure, figure_file.suffix.lower()[1:]))
     if regions_file:
-        outlines.write(corners, regions_file)
+        WRITERS[regions_file.suffix.lower()](corners, regions_file)
     return figure, whole

@@ -1,62 +1,99 @@
-"""Where a plot's rows lie along an axis, and that axis's scale, ticks and limits."""
+"""One axis of a plot: the SQL for a row's place on it, and its scale, ticks and limits."""
 
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from gamesweep.pipeline.report import grid
-from gamesweep.pipeline.report.chart import verbatim
-from gamesweep.pipeline.report.plot.cells import PlotAxis
-from gamesweep.pipeline.report.plot.colours import in_order
-from gamesweep.pipeline.report.plot.expressions import FEW_LABELS
-from gamesweep.pipeline.report.source import Rows
-from gamesweep.pipeline.report.words import shortened
+from gamesweep.pipeline.report.bins import Bins
+from gamesweep.pipeline.report.drawing import grid
+from gamesweep.pipeline.report.drawing.chart import verbatim
+from gamesweep.pipeline.report.plot.expressions import FEW_LABELS, Expression
+from gamesweep.pipeline.report.plot.options import Limits
+from gamesweep.pipeline.report.source import Rows, literal
+from gamesweep.pipeline.report.words import in_order, shortened
 
 
-class PanelAxis:
-    """The x or y axis that all panels of a plot share.
+@dataclass(frozen=True)
+class PlotAxis:
+    """The x or y axis that all panels share. The fields with defaults depend on the rows."""
 
-    Text values get evenly spaced positions, called slots. On a map, so do a few whole numbers.
-    """
+    name: str
+    """Either "x" or "y", which is also the axis's column in the plot's SQL."""
+    expression: Expression
+    log: bool
+    limits: Limits | None
+    magnitude: float = 1
+    """The largest absolute value on the axis."""
+    bins: Bins | None = None
+    is_first_grid: bool = False
+    """Whether the bins are centred on the grid from which refinement started."""
+    slots: Mapping[Any, int] = field(default_factory=dict)
+    """Evenly spaced places for text, and on a map for a few whole numbers."""
 
-    def __init__(self, axis: PlotAxis, values: np.ndarray, on_map: bool) -> None:
-        self.axis, self.name, self.log = axis, axis.coordinate.name, axis.coordinate.log
-        self.limits, self.slots = axis.coordinate.limits, dict[Any, int]()
-        self.whole = axis.coordinate.expression.kind == "whole" and not axis.bins
-        if not axis.coordinate.expression.is_number:
-            self.slots = {text: at for at, text in enumerate(in_order(values))}
-        elif (
-            on_map and self.whole and not self.log and len(held := np.unique(values)) <= FEW_LABELS
-        ):
-            self.slots = {value: at for at, value in enumerate(held.tolist())}
-        if self.slots:
-            self.limits = (-0.5, len(self.slots) - 0.5)
+    def faults(self) -> Iterator[tuple[str, str]]:
+        """Yield (SQL condition, explanation) for each reason why a row cannot go on this axis."""
+        name, text = self.name, self.expression.text
+        if self.expression.is_number:
+            yield f"isfinite({name}) IS NOT TRUE", f"{text} is null or not finite"
+        if self.log:
+            yield f"{name} <= 0", f"{text} is not above 0, as a log scale needs"
+        if self.limits:
+            low, high = map(literal, self._widened_limits)
+            yield f"{name} NOT BETWEEN {low} AND {high}", f"{text} is beyond its limits"
 
     @property
-    def has_cells(self) -> bool:
-        return bool(self.slots or self.axis.bins)
+    def point(self) -> str:
+        """SQL for a row's coordinate, rounded if it is computed.
+
+        0.3 - 0.2 and 0.2 - 0.1 differ as floats, but must be drawn at the same place.
+        """
+        if self.expression.kind != "real" or self.expression.is_column:
+            return self.name
+        if self.log:
+            return f"exp(round(try(ln({self.name})), 11))"
+        return f"round({self.name}, {12 - math.ceil(math.log10(self.magnitude))}) + 0"
+
+    @property
+    def cell(self) -> str:
+        """SQL for the middle of a row's bin, or for its coordinate if the axis has no bins."""
+        return self.bins.middle_sql(self.name) if self.bins else self.point
+
+    @property
+    def is_whole(self) -> bool:
+        return self.expression.kind == "whole" and not self.bins
+
+    def with_slots(self, rows: Rows, on_map: bool) -> "PlotAxis":
+        held = []
+        if not self.expression.is_number:
+            held = in_order(rows[self.name])
+        elif on_map and self.is_whole and not self.log:
+            held = np.unique(rows[self.name]).tolist()
+            held = held if len(held) <= FEW_LABELS else []
+        slots = {value: at for at, value in enumerate(held)}
+        return replace(self, slots=slots, limits=(-0.5, len(held) - 0.5)) if held else self
 
     def places(self, rows: Rows) -> np.ndarray:
-        """Return each row's position on the axis: its value, category number or bin's middle."""
+        """Return each row's place on the axis: its value, its slot, or the middle of its bin."""
         values = rows[self.name]
-        if self.axis.bins:
+        if self.bins:
             starts, ends = self.spans(values)
             return np.sqrt(starts * ends) if self.log else (starts + ends) / 2
         return np.array([self.slots[v] for v in values.tolist()], float) if self.slots else values
 
     def shows(self, rows: Rows) -> np.ndarray:
-        """Return a mask of the rows that lie within the axis's limits."""
-        low, high = self.limits or (-np.inf, np.inf)
-        places = self.places(rows)
-        return (low - abs(low) * 1e-13 <= places) & (places <= high + abs(high) * 1e-13)
+        (low, high), places = self._widened_limits, self.places(rows)
+        return (low <= places) & (places <= high)
 
     def spans(self, places: np.ndarray) -> grid.Spans:
         if self.slots:
             return places - 0.5, places + 0.5
-        return self.axis.bins.spans(places) if self.axis.bins else grid.spans(places, self.log)
+        return self.bins.spans(places) if self.bins else grid.spans(places, self.log)
 
-    def frame(self, axes: Axes, extent: tuple[float, float] | None) -> None:
+    def frame(self, axes: Axes, extent: Limits | None) -> None:
         axis = getattr(axes, f"{self.name}axis")
         if self.log:
             axes.set(**{f"{self.name}scale": "log"})
@@ -70,8 +107,14 @@ class PanelAxis:
         if limits := self.limits or extent:
             axes.set(**{f"{self.name}lim": limits})
 
+    @property
+    def _widened_limits(self) -> Limits:
+        """The limits with room for rounding, so that a value at a limit is within it."""
+        low, high = self.limits or (-math.inf, math.inf)
+        return low - abs(low) * 1e-13, high + abs(high) * 1e-13
 
-def extent(values: np.ndarray, log: bool) -> tuple[float, float] | None:
+
+def extent(values: np.ndarray, log: bool) -> Limits | None:
     """Return limits that hold these values with a margin, or None to let Matplotlib choose."""
     values = values[values > 0] if log else values[np.isfinite(values)]
     if not len(values) or np.ptp(values) <= 1e-12 * np.abs(values).max():

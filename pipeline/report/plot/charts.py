@@ -2,33 +2,36 @@
 
 import itertools
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from gamesweep.pipeline.report import marks
-from gamesweep.pipeline.report.chart import Chart, Panel
-from gamesweep.pipeline.report.palette import INK
-from gamesweep.pipeline.report.plot import cells, colours
-from gamesweep.pipeline.report.plot.axis import PanelAxis, extent
+from gamesweep.pipeline.report.drawing import marks
+from gamesweep.pipeline.report.drawing.chart import Chart, Panel
+from gamesweep.pipeline.report.drawing.palette import INK
+from gamesweep.pipeline.report.plot import colours, regions
+from gamesweep.pipeline.report.plot.axis import PlotAxis, extent
 from gamesweep.pipeline.report.plot.cells import Cells
 from gamesweep.pipeline.report.plot.expressions import Expression, choose_table
 from gamesweep.pipeline.report.plot.maps import DASHES, MapPanel
 from gamesweep.pipeline.report.plot.options import Plot
 from gamesweep.pipeline.report.plot.selection import MEASURE, Selection
 from gamesweep.pipeline.report.source import Rows, Source
-from gamesweep.pipeline.report.words import listing, number, shortened
+from gamesweep.pipeline.report.words import in_order, listing, number, shortened
 from gamesweep.pipeline.units import count
 from gamesweep.solvers.errors import InputError
 
 MOST_PANELS = 36
 MOST_LINES = 30
+_UNFINISHED = "The run is unfinished: rows may be missing."
 
 Parts = dict[tuple[str, ...], Rows]
 """A plot's rows, split by the values that define its panels or its lines."""
@@ -36,124 +39,131 @@ Parts = dict[tuple[str, ...], Rows]
 
 @dataclass(frozen=True, kw_only=True)
 class PlotChart(Chart):
-    """The chart of a user's plot, together with the data from which it was drawn."""
+    """The chart of a plot, together with the data from which it was drawn."""
 
     cells: Cells
+    parts: Parts
+    """The rows of each panel, by its values of the expressions in `panels`."""
     maps: Mapping[tuple[str, ...], MapPanel] = field(default_factory=dict)
-    """The panels of a map, by their values of the expressions in `panels`."""
-    titles: Sequence[str] = ()
-    """Each of those panels' names in a file of regions."""
     categories: Sequence[str] = ()
     """The categories of a map's colours, if it has no scale."""
+
+    @property
+    def keyed(self) -> dict[tuple[str, ...], Panel]:
+        """The panels by the keys of `parts`, for a game's figure to arrange and add to."""
+        return dict(zip(self.parts, self.panels, strict=True))
+
+    def corners(self) -> pa.Table:
+        """Return a table with a row for each corner of each region in a map of categories."""
+        if not self.categories:
+            raise InputError(
+                "`regions` needs a map of categories. Colour it by a condition, such as "
+                '"win1 > 0.3".'
+            )
+        outlines = {
+            ", ".join(map("{} = {}".format, self.cells.plot.panels, key)): panel.outlines()
+            for key, panel in self.maps.items()
+        }
+        return regions.table(outlines, self.categories)
 
 
 def chart(source: Source, plot: Plot, explain: bool = True) -> PlotChart:
     """Query a run for a plot's data, and return the chart to draw."""
-    selection = Selection(plot, choose_table(source, plot))
-    found = cells.read(source, selection, explain)
-    sides = [PanelAxis(axis, found.rows[axis.coordinate.name], plot.is_map) for axis in found.axes]
-    values = listing(value.text for value in selection.values)
-    places = listing(one.expression.text for one in selection.coordinates)
-    origin = selection.table.name + (f" {plot.sql}" if plot.sql else "")
-    where = f", where {plot.where}" if plot.where else ""
-    unfinished = [] if source.results.complete else ["The run is unfinished: rows may be missing."]
-    frame = PlotChart(
-        shortened(f"{values} by {places}", 120) if plot.title is None else plot.title,
-        shortened(f"From {origin}{where}", 400),
-        found.sql,
-        [],
-        columns=1,
-        notes=[*unfinished, *found.notes],
-        cells=found,
-    )
-    return (_maps if plot.is_map else _lines)(frame, selection, found.rows, sides)
+    cells = Cells(source, plot, choose_table(source, plot), explain)
+    return _maps(cells) if plot.is_map else _lines(cells)
 
 
-def _maps(frame: PlotChart, selection: Selection, rows: Rows, sides: list[PanelAxis]) -> PlotChart:
-    plot, key = selection.plot, colours.of_cells(selection, rows["value"])
-    painted = {"rgba": key.rgba} | ({} if key.category is None else {"category": key.category})
-    parts = _panel_rows(selection, Rows(rows.columns | painted))
-    maps = {name: MapPanel(held, sides) for name, held in parts.items()}
-    extents = [_extent(side, rows, list(maps.values())) for side in sides]
+def _maps(cells: Cells) -> PlotChart:
+    plot, rows = cells.plot, cells.rows
+    key = colours.of_cells(cells.selection, rows["value"])
+    parts = _panel_rows(cells, key.columns)
+    maps = {name: MapPanel(held, cells.axes) for name, held in parts.items()}
+    extents = [_extent(axis, rows, list(maps.values())) for axis in cells.axes]
 
     def paint(name: tuple[str, ...], axes: Axes) -> None:
-        maps[name].paint(axes, key)
+        maps[name].paint(axes, [kind.colour for kind in key.kinds])
         if plot.contour:
             maps[name].paint_contours(axes, plot.contour)
-        for side, limits in zip(sides, extents, strict=True):
-            side.frame(axes, limits)
+        for axis, limits in zip(cells.axes, extents, strict=True):
+            axis.frame(axes, limits)
 
     contours, notes = _contour_key(plot, rows["value"]) if plot.contour else ([], [])
     return replace(
-        _with_panels(frame, selection, parts, paint, plot.y[0]),
+        _framed(cells, parts, paint, plot.y[0], _map_notes(list(maps.values())) + notes),
         scale=key.scale,
         legend=[*key.legend, *contours],
-        notes=[*frame.notes, *_map_notes(list(maps.values())), *notes],
         aspect=0.9,
         maps=maps,
-        titles=[", ".join(map("{} = {}".format, plot.panels, name)) for name in maps],
-        categories=list(key.categories),
+        categories=[] if key.scale else [kind.name for kind in key.kinds],
     )
 
 
-def _lines(frame: PlotChart, selection: Selection, rows: Rows, sides: list[PanelAxis]) -> PlotChart:
-    plot, (side,), log = selection.plot, sides, "y" in selection.plot.log
-    keys = [key for key in selection.keys if key not in selection.panels]
+def _lines(cells: Cells) -> PlotChart:
+    plot, selection, rows, (axis,) = cells.plot, cells.selection, cells.rows, cells.axes
+    keys, log = [key for key in selection.keys if key not in selection.panels], "y" in plot.log
     lines = list(_split(rows, keys, MOST_LINES, "lines"))
     ordered = len(lines) > 3 and len(keys) == 1 and any(k.is_number for k in selection.by.values())
     names = [", ".join(_line_words(selection, line, named=False)) for line in lines]
     inks = dict(zip(lines, colours.of_kinds(plot, names, ordered), strict=True))
     heights = np.where(log & (rows["value"] <= 0), np.nan, rows["value"])
-    parts = _panel_rows(selection, Rows(rows.columns | {"value": heights}))
+    parts = _panel_rows(cells, {"value": heights})
     reach = np.concatenate([heights, *(rows[end] for end in ("low", "high") if plot.interval)])
-    # Error bars in one slot stand side by side, so that none hides another.
-    shifts = np.linspace(-0.2, 0.2, len(lines) + 2)[1:-1] * bool(plot.interval and side.slots)
+    # The marks in one slot stand side by side, so that none hides another.
+    shifts = np.linspace(-0.3, 0.3, len(lines) + 2)[1:-1] * bool(axis.slots)
 
     def paint(name: tuple[str, ...], axes: Axes) -> None:
         for line, held in _split(parts[name], keys, MOST_LINES, "lines").items():
-            _paint_line(held, side, inks[line], shifts[lines.index(line)], axes)
-        marks.rule(axes, "x" * side.whole)
-        side.frame(axes, extent(side.places(rows), side.log))
+            _paint_line(held, axis, inks[line], shifts[lines.index(line)], axes)
+        marks.rule(axes, "x" * axis.is_whole)
+        axis.frame(axes, extent(axis.places(rows), axis.log))
         axes.set_yscale("log" if log and np.isfinite(heights).any() else "linear")
         axes.set_ylim(plot.ylim or extent(reach, log))
 
-    legend = [
-        Line2D([], [], marker="o", ms=3.5, c=ink, label=", ".join(_line_words(selection, line)))
-        for line, ink in inks.items()
-    ]
+    legend = [marks.key(ink, ", ".join(_line_words(selection, line))) for line, ink in inks.items()]
     height = " of ".join(filter(None, [plot.aggregate, ", ".join(plot.y)]))
-    return replace(
-        _with_panels(frame, selection, parts, paint, height),
-        legend=legend if keys else [],
-        notes=[*frame.notes, *_line_notes(plot, rows, side)],
-        aspect=0.7,
-    )
+    framed = _framed(cells, parts, paint, height, _line_notes(plot, rows))
+    return replace(framed, legend=legend if keys else [], aspect=0.7)
 
 
-def _with_panels(
-    frame: PlotChart,
-    selection: Selection,
+def _framed(
+    cells: Cells,
     parts: Parts,
     paint: Callable[[tuple[str, ...], Axes], None],
     ylabel: str,
+    notes: Sequence[str],
 ) -> PlotChart:
-    plot = selection.plot
+    """Return what maps and lines have in common: the panels, their labels and the caption."""
+    plot, selection = cells.plot, cells.selection
     labels = [
         shortened(default, 40) if own is None else own
         for own, default in ((plot.xlabel, plot.x), (plot.ylabel, ylabel))
     ]
-    drawn = [
+    panels = [
         Panel("\n".join(_equations(selection.panels, name)), partial(paint, name), *labels)
         for name in parts
     ]
     last = len({name[-1:] for name in parts})
     rows = math.ceil(len(parts) / (3 if len(parts) <= 9 else 4))
     in_table = len(plot.panels) > 1 and 1 < last <= 4 and len(parts) % last == 0
-    return replace(frame, panels=drawn, columns=last if in_table else math.ceil(len(parts) / rows))
+    values = listing(value.text for value in selection.values)
+    places = listing(axis.expression.text for axis in cells.axes)
+    origin = selection.table.name + (f" {plot.sql}" if plot.sql else "")
+    unfinished = [_UNFINISHED] * (not selection.source.results.complete)
+    return PlotChart(
+        shortened(f"{values} by {places}", 120) if plot.title is None else plot.title,
+        shortened(f"From {origin}" + (f", where {plot.where}" if plot.where else ""), 400),
+        cells.sql,
+        panels,
+        columns=last if in_table else math.ceil(len(parts) / rows),
+        notes=[*unfinished, *cells.notes, *notes],
+        cells=cells,
+        parts=parts,
+    )
 
 
-def _panel_rows(selection: Selection, rows: Rows) -> Parts:
-    return _split(rows, list(selection.panels), MOST_PANELS, "panels")
+def _panel_rows(cells: Cells, columns: dict[str, np.ndarray]) -> Parts:
+    rows = Rows(cells.rows.columns | columns)
+    return _split(rows, list(cells.selection.panels), MOST_PANELS, "panels")
 
 
 def _split(rows: Rows, keys: Sequence[str], most: int, what: str) -> Parts:
@@ -162,7 +172,7 @@ def _split(rows: Rows, keys: Sequence[str], most: int, what: str) -> Parts:
         raise InputError(
             f"That gives {len(held)} {what}, and {most} fit. Narrow them with `where`."
         )
-    orders = [colours.in_order(rows[key]) for key in keys]
+    orders = [in_order(rows[key]) for key in keys]
     names = sorted(held, key=lambda name: [o.index(v) for o, v in zip(orders, name, strict=True)])
     return {name: rows.where(**dict(zip(keys, name, strict=True))) for name in names}
 
@@ -188,12 +198,12 @@ def _line_words(selection: Selection, line: tuple[str, ...], named: bool = True)
     return words
 
 
-def _extent(side: PanelAxis, rows: Rows, maps: Sequence[MapPanel]) -> tuple[float, float] | None:
+def _extent(axis: PlotAxis, rows: Rows, maps: Sequence[MapPanel]) -> tuple[float, float] | None:
     """Return axis limits that hold all panels of a map, with a margin if one is drawn as dots."""
-    edges = [getattr(layer.grid, f"{side.name}s") for panel in maps for layer in panel.layers]
-    reach = np.concatenate([side.places(rows), *edges])
+    edges = [getattr(layer.grid, f"{axis.name}s") for panel in maps for layer in panel.layers]
+    reach = np.concatenate([axis.places(rows), *edges])
     has_dots = not all(panel.layers for panel in maps)
-    return extent(reach, side.log) if has_dots else (reach.min(), reach.max())
+    return extent(reach, axis.log) if has_dots else (reach.min(), reach.max())
 
 
 def _map_notes(maps: Sequence[MapPanel]) -> list[str]:
@@ -210,17 +220,20 @@ def _map_notes(maps: Sequence[MapPanel]) -> list[str]:
     return notes
 
 
-def _paint_line(rows: Rows, side: PanelAxis, colour: Any, shift: float, axes: Axes) -> None:
-    rows = rows.keep(np.argsort(side.places(rows)))
-    x = side.places(rows)
-    if "depth" in rows.columns and rows["depth"].any():
+def _paint_line(rows: Rows, axis: PlotAxis, colour: Any, shift: float, axes: Axes) -> None:
+    rows = rows.keep(np.argsort(axis.places(rows)))
+    x = axis.places(rows)
+    if axis.slots:  # Numbers in neighbouring slots are joined, as in the bullets 1, 2, unlimited.
+        is_number = np.array([bool(re.fullmatch(r"-?[\d.]+", text)) for text in rows["x"]])
+        joined = is_number[:-1] & is_number[1:] & (np.diff(x) == 1)
+        joined &= "low" not in rows.columns  # A slot has an error bar, and no band.
+    elif "depth" in rows.columns and rows["depth"].any():
         # Refinement leaves uneven steps, so the first grid decides where the line has gaps.
         is_first = rows["depth"] == 0
-        stretches = np.pad(marks.neighbours(x[is_first], side.log), 1)
+        stretches = np.pad(marks.neighbours(x[is_first], axis.log), 1)
         joined = stretches[np.cumsum(is_first)[:-1]]
     else:
-        joined = marks.neighbours(x.astype(int) if side.whole else x.astype(float), side.log)
-    joined &= not side.slots
+        joined = marks.neighbours(x, axis.log)
     marks.line(axes, x + shift, rows["value"], colour, joined)
     if "low" in rows.columns:
         marks.band(axes, x + shift, (rows["low"], rows["high"]), colour, joined)
@@ -239,7 +252,7 @@ def _contour_key(plot: Plot, values: np.ndarray) -> tuple[list[Artist], list[str
     return legend, notes
 
 
-def _line_notes(plot: Plot, rows: Rows, side: PanelAxis) -> list[str]:
+def _line_notes(plot: Plot, rows: Rows) -> list[str]:
     values, (low, high) = rows["value"], plot.ylim or (-np.inf, np.inf)
     no_log = ("y" in plot.log) & (values <= 0)
     reasons = {
@@ -247,11 +260,5 @@ def _line_notes(plot: Plot, rows: Rows, side: PanelAxis) -> list[str]:
         "not above 0, as a log scale needs": no_log,
         "beyond the limits": ((values < low) | (values > high)) & ~no_log,
     }
-    notes = [
-        f"Not shown: {count(int(which.sum()), 'point')} {reason}."
-        for reason, which in reasons.items()
-        if which.any()
-    ]
-    if side.whole and (np.diff(np.unique(rows["x"])) > 1).any():
-        notes.append("No line crosses a whole number that has no row.")
-    return notes
+    sizes = {reason: int(which.sum()) for reason, which in reasons.items()}
+    return [f"Not shown: {count(size, 'point')} {why}." for why, size in sizes.items() if size]

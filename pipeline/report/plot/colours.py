@@ -1,21 +1,19 @@
 """The colours of a map's values or of a plot's lines, with the bar or the legend for them."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.colors import LogNorm, Normalize, to_rgba, to_rgba_array
+from matplotlib.colors import LogNorm, Normalize, to_rgba
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
-from gamesweep.pipeline.report import palette
+from gamesweep.pipeline.report.drawing import palette
 from gamesweep.pipeline.report.plot.options import Plot
 from gamesweep.pipeline.report.plot.selection import NULL, Selection
-from gamesweep.pipeline.report.words import shortened
+from gamesweep.pipeline.report.words import in_order, shortened
 from gamesweep.pipeline.units import count
 from gamesweep.solvers.errors import InputError
 
@@ -24,16 +22,30 @@ FEW_WHOLE_NUMBERS = 6
 """Up to this many whole numbers are coloured as categories, like the targets of a truel."""
 
 
-@dataclass(frozen=True)
+class Kind(NamedTuple):
+    """Cells that have a colour of their own, and not one from a scale."""
+
+    name: str
+    cells: np.ndarray
+    """A mask over the map's cells."""
+    colour: Any
+    words: str
+
+
 class Colours:
-    rgba: np.ndarray
-    """The colour of each cell."""
-    scale: palette.Scale | None
-    legend: Sequence[Artist]
-    categories: Mapping[str, Any] = field(default_factory=dict)
-    """The colour of each category, if the map has categories in place of a scale."""
-    category: np.ndarray | None = None
-    """For each cell, the position of its category among `categories`."""
+    """The colours of a map's cells. Without a scale, each cell has a `category` among the kinds."""
+
+    def __init__(
+        self, values: np.ndarray, kinds: Sequence[Kind], scale: palette.Scale | None = None
+    ) -> None:
+        self.kinds, self.scale = kinds, scale
+        rgba, category = np.zeros((len(values), 4)), np.zeros(len(values), np.int8)
+        if scale:
+            rgba = scale(values)
+        for at, kind in enumerate(kinds):
+            rgba[kind.cells], category[kind.cells] = to_rgba(kind.colour), at
+        self.columns = {"rgba": rgba} | ({} if scale else {"category": category})
+        self.legend = [Patch(facecolor=k.colour, label=k.words) for k in kinds if k.cells.any()]
 
 
 def of_cells(selection: Selection, values: np.ndarray) -> Colours:
@@ -50,8 +62,14 @@ def of_cells(selection: Selection, values: np.ndarray) -> Colours:
     if expression.kind == "whole" and not scaled and len(np.unique(values)) <= few:
         texts = [None if np.isnan(value) else f"{value:.0f}" for value in values.tolist()]
         return _by_kind(plot, label, np.array(texts, dtype=object))
-    is_share = expression.kind == "truth" and plot.aggregate == "mean" and "color" not in plot.log
-    return _by_scale(plot, label, values, is_share)
+    log = "color" in plot.log
+    shown, scale = values[values > 0 if log else np.isfinite(values)], None
+    if len(shown):
+        scale = _scale(plot, label, shown.min(), shown.max())
+        if expression.kind == "truth" and plot.aggregate == "mean" and not log:
+            scale = replace(scale, ticks=PercentFormatter(1))
+    no_log = _counted("0 or less", log & (values <= 0), palette.RULE)
+    return Colours(values, [_missing(np.isnan(values)), no_log], scale)
 
 
 def of_kinds(plot: Plot, kinds: Sequence[str], ordered: bool = False) -> list[Any]:
@@ -64,68 +82,31 @@ def of_kinds(plot: Plot, kinds: Sequence[str], ordered: bool = False) -> list[An
     return [plot.colors.get(kind, colour) for kind, colour in zip(kinds, colours, strict=False)]
 
 
-def in_order(texts: Iterable[str]) -> list[str]:
-    """Return the distinct texts in natural order: 2 before 10, also within a text."""
-
-    def key(text: str) -> list[Any]:
-        pieces = re.split(r"((?:^-)?\d+(?:\.\d+)?(?:e[-+]\d+)?)", text)
-        return [[float(piece) if at % 2 else piece for at, piece in enumerate(pieces)], text]
-
-    return sorted(set(texts), key=key)
-
-
 def _by_colouring(colouring: palette.Colouring, label: str, values: np.ndarray) -> Colours:
-    rgba, category, scale = np.zeros((len(values), 4)), np.zeros(len(values), np.int8), None
+    scale = None
     if colouring.scale:
         scale = palette.about_zero(f"{label}\n{colouring.ends}".strip(), values, colouring.scale)
         scale = replace(scale, norm=Normalize(*colouring.limits)) if colouring.limits else scale
-        rgba = scale(values)
-    legend: list[Artist] = []
-    for at, (kind, (colour, words)) in enumerate(colouring.classes.items()):
-        which = np.isnan(values) if kind is None else values == kind
-        rgba[which], category[which] = to_rgba(colour), at
-        legend += [Patch(facecolor=colour, label=words)] * bool(which.any())
-    categories = {kind: colour for kind, (colour, _) in colouring.classes.items()}
-    return (
-        Colours(rgba, scale, legend) if scale else Colours(rgba, None, legend, categories, category)
-    )
+    kinds = [
+        Kind(str(value), np.isnan(values) if value is None else values == value, *style)
+        for value, style in colouring.classes.items()
+    ]
+    return Colours(values, kinds, scale)
 
 
 def _by_kind(plot: Plot, label: str, values: np.ndarray) -> Colours:
-    kinds = in_order(value for value in values if value is not None)
-    if len(kinds) > MOST_KINDS:
+    names = in_order(value for value in values if value is not None)
+    if len(names) > MOST_KINDS:
         raise InputError(
-            f"{plot.color} has {len(kinds):,} values, and colours tell {MOST_KINDS} apart. "
+            f"{plot.color} has {len(names):,} values, and colours tell {MOST_KINDS} apart. "
             "Narrow them with `where`."
         )
-    categories = dict(zip(kinds, of_kinds(plot, kinds), strict=True))
-    legend: list[Artist] = [
-        Patch(
-            facecolor=colour, label=shortened(f"{label}: {kind}" if 0 < len(label) < 25 else kind)
-        )
-        for kind, colour in categories.items()
+    start = f"{label}: " if 0 < len(label) < 25 else ""
+    kinds = [
+        Kind(name, values == name, colour, shortened(start + name))
+        for name, colour in zip(names, of_kinds(plot, names), strict=True)
     ]
-    missing = np.equal(values, np.array(None))
-    categories.setdefault(NULL, palette.NEITHER)
-    positions = {kind: at for at, kind in enumerate(categories)}
-    category = np.array([positions[NULL if v is None else v] for v in values.tolist()], np.int8)
-    rgba = to_rgba_array(list(categories.values()))[category]
-    return Colours(rgba, None, legend + _grey(rgba, missing, "No value"), categories, category)
-
-
-def _by_scale(plot: Plot, label: str, values: np.ndarray, is_share: bool) -> Colours:
-    log = "color" in plot.log
-    shown = values > 0 if log else np.isfinite(values)
-    rgba, scale = np.zeros((len(values), 4)), None
-    if shown.any():
-        scale = _scale(plot, label, values[shown].min(), values[shown].max())
-        if is_share:
-            scale = replace(scale, ticks=PercentFormatter(1))
-        rgba[shown] = scale(values[shown])
-    legend = _grey(rgba, np.isnan(values), "No value")
-    return Colours(
-        rgba, scale, legend + _grey(rgba, log & (values <= 0), "0 or less", palette.RULE)
-    )
+    return Colours(values, [*kinds, _missing(np.equal(values, np.array(None)))])
 
 
 def _scale(plot: Plot, label: str, least: float, greatest: float) -> palette.Scale:
@@ -142,10 +123,9 @@ def _scale(plot: Plot, label: str, least: float, greatest: float) -> palette.Sca
     return palette.Scale(label, colours, norm, None, beyond)
 
 
-def _grey(
-    rgba: np.ndarray, which: np.ndarray, words: str, grey: str = palette.NEITHER
-) -> list[Artist]:
-    """Colour the map cells in the mask `which` grey, and return a legend entry that counts them."""
-    rgba[which] = to_rgba(grey)
-    label = f"{words} ({count(int(which.sum()), 'cell')})"
-    return [Patch(facecolor=grey, label=label)] if which.any() else []
+def _missing(cells: np.ndarray) -> Kind:
+    return _counted("No value", cells, palette.NEITHER)._replace(name=NULL)
+
+
+def _counted(words: str, cells: np.ndarray, colour: str) -> Kind:
+    return Kind(words, cells, colour, f"{words} ({count(int(cells.sum()), 'cell')})")

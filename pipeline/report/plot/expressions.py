@@ -8,7 +8,7 @@ from typing import Literal
 
 import duckdb
 
-from gamesweep.pipeline.report import counting, swept
+from gamesweep.pipeline.report import design
 from gamesweep.pipeline.report.plot.options import Plot
 from gamesweep.pipeline.report.source import NothingToDraw, Source
 from gamesweep.pipeline.report.words import listing
@@ -107,10 +107,10 @@ def _stored(source: Source, name: str) -> SqlTable:
         f"the {'view' if name in source.results.views else 'table'} {name}",
         identifier(name),
         sorted(described.keys.names + described.columns.names, key=lambda c: c == "point"),
-        is_refined=counting.is_refined(source, name),
-        unsettled=counting.unsettled_sql(source, name),
-        parameters=swept.parameters(source, name),
-        is_irregular=swept.is_irregular(source, name, {}),
+        is_refined=design.is_refined(source, name),
+        unsettled=design.unsettled_sql(source, name),
+        parameters=design.parameters(source, name),
+        is_irregular=design.is_irregular(source, name, {}),
     )
 
 
@@ -125,7 +125,7 @@ def _answer(source: Source, query: str) -> SqlTable:
         raise InputError("`sql` must be one SELECT query.")
     sql = source.subquery(query)
     columns = source.connection.sql(f"FROM {sql}").columns
-    has_weights = any(counting.is_refined(source, table) for table in source.tables)
+    has_weights = any(design.is_refined(source, table) for table in source.tables)
     is_refined = has_weights and {"weight", "depth"} <= set(columns)
     return SqlTable("the query", sql, columns, is_refined=is_refined)
 

@@ -1,32 +1,34 @@
 """Find the columns that vary among a plot's rows, but are on none of its axes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from gamesweep.pipeline.report.design import is_scattered
 from gamesweep.pipeline.report.plot.selection import Selection
-from gamesweep.pipeline.report.source import Rows, Source, equal
-from gamesweep.pipeline.report.swept import is_scattered
+from gamesweep.pipeline.report.source import Rows, equal
 from gamesweep.pipeline.store.sql import identifier
 
 SAMPLE = 20_000
 
 
 def at_points(
-    source: Source, selection: Selection, points: Sequence[str], cells: Sequence[str], rows: Rows
+    selection: Selection, points: Sequence[str], marks: Mapping[str, str], rows: Rows
 ) -> list[str]:
     """Return the columns that differ among rows at the same position, in the ten fullest cells.
+
+    `points` is the SQL for a row's place, and `marks` that for the columns x and y of `rows`.
 
     A column is named only if those before it in the table do not account for it. So the answer is
     what was swept, such as `firing` and `x1`, and not all that follows from it.
     """
     fullest = rows.keep(np.argsort(-rows["rows"], kind="stable")[:10])
-    places = zip(*(fullest[one.name].tolist() for one in selection.coordinates), strict=True)
-    within = " OR ".join(equal(**dict(zip(cells, place, strict=True))) for place in places)
+    places = zip(*(fullest[name].tolist() for name in marks), strict=True)
+    within = " OR ".join(equal(**dict(zip(marks.values(), at, strict=True))) for at in places)
     columns = selection.table.columns
     names = [f"column{at}" for at in range(len(columns))]
     hashes = [f"hash({identifier(c)}) AS {name}" for c, name in zip(columns, names, strict=True)]
-    sample = source.rows(
+    sample = selection.source.rows(
         f"SELECT hash({', '.join([*selection.keys, *points])}) AS place, {', '.join(names)} "
         f"FROM {selection.sql(*hashes)} AND ({within}) "
         f"ORDER BY hash({', '.join(names)}) LIMIT {SAMPLE}"
@@ -34,9 +36,9 @@ def at_points(
     return [columns[names.index(name)] for name in sample.telling_apart("place", names)]
 
 
-def between_neighbours(source: Source, selection: Selection) -> list[str]:
+def between_neighbours(selection: Selection) -> list[str]:
     """Return the parameters of a sample, or of a table of points, that the plot leaves free."""
-    table, shown = selection.table, [one.expression for one in selection.coordinates]
+    table, shown = selection.table, [one.expression for one in selection.axes]
     if not table.is_irregular:
         return []
     keys = (selection.panels | selection.by).values()
@@ -44,7 +46,7 @@ def between_neighbours(source: Source, selection: Selection) -> list[str]:
     rest = [name for name in table.parameters if name.lower() not in named]
     columns = [f"{identifier(name)} AS column{at}" for at, name in enumerate(rest)]
     counts = [f"approx_count_distinct(column{at})" for at in range(len(rest))]
-    (facts,) = source.records(
+    (facts,) = selection.source.records(
         f"SELECT [{', '.join(counts)}]::BIGINT[] AS counts, count(*) AS rows "
         f"FROM {selection.sql(*columns)}"
     )

@@ -10,12 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from matplotlib.tri import Triangulation
 
-from gamesweep.pipeline.report import marks, refined, regions
-from gamesweep.pipeline.report.grid import Grid, is_grid
-from gamesweep.pipeline.report.palette import INK
-from gamesweep.pipeline.report.plot.axis import PanelAxis
-from gamesweep.pipeline.report.plot.colours import Colours
+from gamesweep.pipeline.report.drawing import marks
+from gamesweep.pipeline.report.drawing.grid import Grid, is_grid
+from gamesweep.pipeline.report.drawing.palette import INK
+from gamesweep.pipeline.report.plot import refined, regions
+from gamesweep.pipeline.report.plot.axis import PlotAxis
 from gamesweep.pipeline.report.source import Rows
+from gamesweep.solvers.errors import InputError
 
 DASHES = ("solid", "dashed", "dotted", "dashdot")
 """The styles of the contours, from the lowest level up."""
@@ -48,20 +49,29 @@ class Layer:
 class MapPanel:
     """One panel of a map. Its rows are drawn as rectangles if they form grids, and else as dots."""
 
-    def __init__(self, rows: Rows, axes: Sequence[PanelAxis]) -> None:
+    def __init__(self, rows: Rows, axes: Sequence[PlotAxis]) -> None:
         self.rows, self.axes = rows, axes
         self.layers = self._refined_layers() if "depth" in rows.columns else self._plain_layers()
 
-    def paint(self, axes: Axes, colours: Colours) -> None:
+    def paint(self, axes: Axes, categories: Sequence[Any]) -> None:
         for layer in self.layers:
             if layer.is_traced:
-                regions.paint(axes, layer.regions, list(colours.categories.values()))
+                regions.paint(axes, layer.regions, categories)
             else:
                 marks.bitmap(axes, layer.grid, layer.rows["rgba"])
         if not self.layers:
             rows = self.rows.keep(np.all([axis.shows(self.rows) for axis in self.axes], axis=0))
             x, y = (axis.places(rows) for axis in self.axes)
             marks.dots(axes, x, y, rows["rgba"])
+
+    def outlines(self) -> list[regions.Region]:
+        if len(self.layers) != 1:
+            raise InputError(
+                "`regions` needs points that form one grid in each panel. Select one with `where`."
+            )
+        if not self.layers[0].is_traced:
+            raise InputError("The map is too speckled for `regions`. Narrow it with `where`.")
+        return self.layers[0].regions
 
     def paint_contours(self, axes: Axes, levels: Sequence[float]) -> None:
         """Draw contours. They are interpolated between neighbours, and stop at a missing value."""
@@ -113,7 +123,7 @@ class MapPanel:
 
     def _is_grid(self, rows: Rows) -> bool:
         values = [np.unique(axis.places(rows)) for axis in self.axes]
-        return is_grid(values, len(rows), [axis.has_cells for axis in self.axes])
+        return is_grid(values, len(rows), [bool(axis.slots or axis.bins) for axis in self.axes])
 
 
 def _cell_area(grid: Grid) -> float:
@@ -121,7 +131,7 @@ def _cell_area(grid: Grid) -> float:
 
 
 def _with_gaps(
-    places: np.ndarray, table: np.ndarray, axis: PanelAxis, dimension: int
+    places: np.ndarray, table: np.ndarray, axis: PlotAxis, dimension: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Insert a row or column of NaN at each gap in a map's grid, so that no contour crosses it."""
     starts, ends = axis.spans(places)
@@ -130,7 +140,7 @@ def _with_gaps(
 
 
 def _triangles(
-    x: np.ndarray, y: np.ndarray, axes: Sequence[PanelAxis], missing: np.ndarray
+    x: np.ndarray, y: np.ndarray, axes: Sequence[PlotAxis], missing: np.ndarray
 ) -> Triangulation | None:
     """Triangulate the points as they lie on the page, and hide triangles that span a hole."""
     seen = np.array([np.log(v) if axis.log else v for v, axis in zip((x, y), axes, strict=True)])

@@ -10,7 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib.colors import Colormap, is_color_like
 
-from gamesweep.pipeline.report.palette import Colouring
+from gamesweep.pipeline.report.drawing.palette import Colouring
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import named, parse_number, parse_whole, quoted, unknown
 

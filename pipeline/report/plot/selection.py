@@ -1,14 +1,14 @@
 """Build the SQL for the rows that a plot asks for, and gather their counts and ranges."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from gamesweep.pipeline.report.counting import unsettled_notes
-from gamesweep.pipeline.report.plot.expressions import Expression, SqlTable, identifier
-from gamesweep.pipeline.report.plot.options import Limits, Plot
-from gamesweep.pipeline.report.source import NothingToDraw, Source, literal
+from gamesweep.pipeline.report.design import unsettled_notes
+from gamesweep.pipeline.report.plot.axis import PlotAxis
+from gamesweep.pipeline.report.plot.expressions import Expression, SqlTable
+from gamesweep.pipeline.report.plot.options import Plot
+from gamesweep.pipeline.report.source import NothingToDraw, Source
 from gamesweep.pipeline.report.words import listing
+from gamesweep.pipeline.store.sql import identifier
 from gamesweep.pipeline.units import count
 from gamesweep.solvers.errors import InputError
 
@@ -17,69 +17,32 @@ MEASURE = "measure"
 """The name of the column that says which y expression a row is for, if a plot has several."""
 
 
-@dataclass(frozen=True)
-class Coordinate:
-    name: str
-    """Either "x" or "y", which is also the coordinate's column name in the plot's SQL."""
-    expression: Expression
-    log: bool
-    limits: Limits | None
-
-    def faults(self) -> Iterator[tuple[str, str]]:
-        """Yield (SQL condition, explanation) for each reason why a row cannot go on this axis."""
-        name, text = self.name, self.expression.text
-        if self.expression.is_number:
-            yield f"isfinite({name}) IS NOT TRUE", f"{text} is null or not finite"
-        if self.log:
-            yield f"{name} <= 0", f"{text} is not above 0, as a log scale needs"
-        if self.limits:
-            low, high = (
-                end + side * abs(end) * 1e-13
-                for end, side in zip(self.limits, (-1, 1), strict=True)
-            )
-            yield (
-                f"{name} NOT BETWEEN {literal(low)} AND {literal(high)}",
-                f"{text} is beyond its limits",
-            )
-
-
-@dataclass(frozen=True)
-class Survey:
-    rows: int
-    points: int
-    """Roughly how many distinct positions the rows have in the plot, over all panels and lines."""
-    facts: dict[str, Any]
-    """Counts of rows, and each coordinate's least and greatest value and number of values."""
-    notes: Sequence[str]
-
-
 class Selection:
     """The SQL for a plot's rows, with the columns x, y (on a map only) and value.
 
     Each expression in `panels` and `by` adds a column, called a key, that tells panels or lines
     apart. An adaptively refined table adds its columns `weight` and `depth`.
+
+    `facts` has counts of the rows, and under "x" and "y" the range and the number of values on that
+    axis. `notes` counts the rows that cannot be drawn.
     """
 
-    def __init__(self, plot: Plot, table: SqlTable) -> None:
-        self.plot, self.table = plot, table
+    def __init__(self, source: Source, plot: Plot, table: SqlTable) -> None:
+        self.source, self.plot, self.table = source, plot, table
         found = table.expressions
         places = [("x", plot.x, plot.xlim), ("y", plot.y[0], plot.ylim)][: 1 + plot.is_map]
-        self.coordinates = [Coordinate(n, found[t], n in plot.log, lim) for n, t, lim in places]
+        self.axes = [PlotAxis(n, found[t], n in plot.log, lim) for n, t, lim in places]
         self.values = [found[text] for text in ([plot.color] if plot.color else plot.y)]
         self.panels = {f"panel{at}": found[text] for at, text in enumerate(plot.panels, 1)}
         self.by = {f"by{at}": found[text] for at, text in enumerate(plot.by, 1)}
         self.keys = [*self.panels, *self.by, *[MEASURE] * (len(self.values) > 1)]
-        self.is_numeric = all(value.is_number for value in self.values) or self._needs_numbers
+        on_a_scale = plot.aggregate or plot.clim or plot.contour or "color" in plot.log
+        self.is_numeric = bool(on_a_scale) or not plot.is_map or self.values[0].is_number
         self._check()
-
-    @property
-    def _needs_numbers(self) -> bool:
-        plot = self.plot
-        on_a_scale = plot.clim or plot.contour or "color" in plot.log
-        return bool(plot.aggregate or on_a_scale or not plot.is_map)
+        self.facts, self.notes = self._survey()
 
     def _check(self) -> None:
-        for one in self.coordinates:
+        for one in self.axes:
             if (one.log or one.limits or self.plot.contour) and not one.expression.is_number:
                 raise InputError(
                     f"{one.expression.text} is not a number, as limits, logs and contours need."
@@ -96,31 +59,29 @@ class Selection:
         faults = [f"NOT ({sql})" for sql, _ in self._faults()]
         return self._all_rows(*more) + f"\nWHERE {' AND '.join(faults) or 'true'}"
 
-    def survey(self, source: Source) -> Survey:
-        names, faults = [one.name for one in self.coordinates], self._faults()
+    def _survey(self) -> tuple[dict[str, Any], list[str]]:
+        names, faults = [one.name for one in self.axes], self._faults()
         cases = " ".join(f"WHEN {sql} THEN {at}" for at, (sql, _) in enumerate(faults))
-        facts = [f"min({name}) AS {name}_low, max({name}) AS {name}_high" for name in names]
-        facts += [f"approx_count_distinct({name}) AS {name}_values" for name in names + self.keys]
-        facts.append("count(*) - count(value) AS nulls, count(*) FILTER (unsettled) AS unsettled")
-        facts.append("count(depth) AS refined" if self.table.is_refined else "0 AS refined")
+        of_axis = 'low := min({0}), high := max({0}), "values" := approx_count_distinct({0})'
+        counts = "0 AS refined"
         if self.table.is_refined:
-            facts.append("max(depth) AS deepest")
-            facts += [
-                f"count(DISTINCT {name}) FILTER (depth = 0) AS {name}_first_grid, "
-                f"min({name}) FILTER (depth = 0) AS {name}_first_low, "
-                f"max({name}) FILTER (depth = 0) AS {name}_first_high, "
-                f"count(DISTINCT {name}) FILTER (depth >= 0) AS {name}_refined"
-                for name in names
-            ]
+            counts = "count(depth) AS refined, max(depth) AS deepest"
+            of_axis += (
+                ", first_low := min({0}) FILTER (depth = 0), first_high := max({0}) FILTER "
+                "(depth = 0), first_values := count(DISTINCT {0}) FILTER (depth = 0), "
+                "refined_values := count(DISTINCT {0}) FILTER (depth >= 0)"
+            )
+        facts = [counts, *(f"struct_pack({of_axis.format(name)}) AS {name}" for name in names)]
+        facts.append("count(*) - count(value) AS nulls, count(*) FILTER (unsettled) AS unsettled")
         rows = self._all_rows(f"{self.table.unsettled} AS unsettled")
-        groups = source.records(
+        groups = self.source.records(
             f"SELECT CASE {cases} WHEN true THEN -1 END AS fault, count(*) AS rows,\n"
             f"  approx_count_distinct(hash({', '.join(names + self.keys)})) AS points,\n"
             f"  approx_count_distinct(hash({', '.join(self.keys) or 0})) AS parts,\n"
             f"  {', '.join(facts)}\nFROM {rows}\nGROUP BY fault ORDER BY fault"
         )
         if not groups:
-            raise NothingToDraw(self._no_rows(source))
+            raise NothingToDraw(self._no_rows())
         notes = [
             f"Left out: {count(g['rows'] // len(self.values), 'row')} where "
             f"{faults[g['fault']][1]}."
@@ -129,14 +90,13 @@ class Selection:
         ]
         if (kept := groups[0])["fault"] >= 0:
             raise NothingToDraw(f"No row is left to draw. {' '.join(notes)}")
-        notes += unsettled_notes(kept["unsettled"] // len(self.values), "row")
-        return Survey(kept["rows"], min(kept["points"], kept["rows"]), kept, notes)
+        return kept, notes + unsettled_notes(kept["unsettled"] // len(self.values), "row")
 
     def _faults(self) -> list[tuple[str, str]]:
-        return [fault for one in self.coordinates for fault in one.faults()]
+        return [fault for one in self.axes for fault in one.faults()]
 
     def _all_rows(self, *more: str) -> str:
-        columns = [f"{_place(one.expression)} AS {one.name}" for one in self.coordinates]
+        columns = [f"{_place(one.expression)} AS {one.name}" for one in self.axes]
         columns += [f"{_key(key)} AS {name}" for name, key in (self.panels | self.by).items()]
         values = [_finite(value) if self.is_numeric else value.cast() for value in self.values]
         if len(values) == 1:
@@ -149,11 +109,11 @@ class Selection:
         selected = ",\n    ".join([*columns, *more])
         return f"(\n  SELECT {selected}\n  FROM {self.table.sql}{where}\n)"
 
-    def _no_rows(self, source: Source) -> str:
+    def _no_rows(self) -> str:
         where, table = self.plot.where, self.table
         if not where:
             return f"There is no row in {table.name}."
-        hints = [_values_of(source, table.sql, name) for name in table.named_in(where)[:4]]
+        hints = [_values_of(self.source, table.sql, name) for name in table.named_in(where)[:4]]
         return " ".join([f"No row of {table.name} has {where}.", *hints])
 
 

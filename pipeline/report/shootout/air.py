@@ -6,9 +6,10 @@ from typing import Any
 
 from matplotlib.patches import Patch
 
-from gamesweep.pipeline.report import counting, palette
+from gamesweep.pipeline.report import design
+from gamesweep.pipeline.report.drawing import palette
 from gamesweep.pipeline.report.plot import Plot, charts
-from gamesweep.pipeline.report.shootout import fights, slices
+from gamesweep.pipeline.report.shootout import cuts, fights
 from gamesweep.pipeline.report.source import NothingToDraw, Source
 from gamesweep.pipeline.report.words import listing, percent
 from gamesweep.pipeline.units import count
@@ -68,7 +69,7 @@ def air_map(
     source.require(fights.POINTS)
     seat = int(named("seat", parse_whole, seat, 1, MOST_SEATS))
     panels = [panels] if isinstance(panels, str) else list(panels)
-    cut = slices.choose(source, at or {}, (x, y), panels, seat)
+    cut = cuts.choose(source, at or {}, (x, y), panels, seat)
     has_verdicts = fights.has_verdicts(source)
     classes, sql = VERDICTS, verdict_sql(seat)
     title = f"Where the air is best for seat {seat}"
@@ -77,7 +78,7 @@ def air_map(
         title = f"How seat {seat} opens in one equilibrium"
     plot = Plot.of(
         table="shootout", x=cut.x, y=cut.y, color=sql, where=cut.condition(), panels=panels,
-        xlabel=slices.label(cut.x), ylabel=slices.label(cut.y), **limits,
+        xlabel=cuts.label(cut.x), ylabel=cuts.label(cut.y), **limits,
     )  # fmt: skip
     chart = charts.chart(source, replace(plot, colouring=palette.Colouring(classes)))
     tally = {row["class"]: row for row in source.records(_tally_sql(source, cut, seat, sql))}
@@ -86,9 +87,8 @@ def air_map(
     def legend(name: str) -> Patch:
         ink, words = classes[name]
         share = percent(tally[name]["total_weight"] / whole) if name in tally else "no point"
-        return Patch(
-            facecolor=ink, label=words if panels and name in tally else f"{words}: {share}"
-        )
+        label = words if panels and name in tally else f"{words}: {share}"
+        return Patch(facecolor=ink, label=label)
 
     where = [f"{cut.players} players", *cut.pinned_words()]
     rules = fights.rule_words(cut.rules, bool(set(panels) & set(fights.rule_names(source))))
@@ -116,27 +116,27 @@ def default_map(source: Source, one_equilibrium: bool = False) -> charts.PlotCha
     return air_map(source, one_equilibrium=one_equilibrium)
 
 
-def _tally_sql(source: Source, cut: slices.Slice, seat: int, classes: str) -> str:
-    refined = "count(depth)" if counting.is_refined(source, "shootout") else "0"
+def _tally_sql(source: Source, cut: cuts.Cut, seat: int, classes: str) -> str:
+    refined = "count(depth)" if design.is_refined(source, "shootout") else "0"
     return f"""\
 SELECT {classes} AS class,
-  count(*) AS points, sum({counting.weight_sql(source, "shootout")})::DOUBLE AS total_weight,
+  count(*) AS points, sum({design.weight_sql(source, "shootout")})::DOUBLE AS total_weight,
   count(*) FILTER (fire{seat} = 1 AND air_gain{seat} = 0) AS fires_at_a_tie,
   count(*) FILTER (fire{seat} = 1 AND air_gain{seat} > 0) AS fires_at_a_loss, {refined} AS refined
 FROM shootout WHERE {cut.condition()} GROUP BY 1 ORDER BY 1"""
 
 
-def _notes(cut: slices.Slice, tally: Sequence[Mapping[str, Any]], has_panels: bool) -> list[str]:
+def _notes(cut: cuts.Cut, tally: Sequence[Mapping[str, Any]], has_panels: bool) -> list[str]:
     points = count(sum(row["points"] for row in tally), "point")
     notes = [f"From {points}." if has_panels else f"The shares are of the whole slice's {points}."]
     if any(row["refined"] for row in tally) and not has_panels:
-        notes += [counting.WEIGHTED, "A share is only as exact as its region's borders."]
+        notes += [design.WEIGHTED, "A share is only as exact as its region's borders."]
     if cut.alternatives:
         notes.append(f"The run has other values of {listing(cut.alternatives)} too.")
     return notes
 
 
-def _opening_notes(cut: slices.Slice, seat: int, tally: Sequence[Mapping[str, Any]]) -> list[str]:
+def _opening_notes(cut: cuts.Cut, seat: int, tally: Sequence[Mapping[str, Any]]) -> list[str]:
     notes = []
     if tied := sum(row["fires_at_a_tie"] for row in tally):
         notes.append(f"At {tied:,} of the points where it fires, holding is worth exactly as much.")

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from gamesweep.pipeline.accuracies.block import coordinates
-from gamesweep.pipeline.report import counting, palette
+from gamesweep.pipeline.report import design
+from gamesweep.pipeline.report.drawing import palette
+from gamesweep.pipeline.report.drawing.palette import Colouring
 from gamesweep.pipeline.report.explorer import Column, Part, Space
-from gamesweep.pipeline.report.palette import Colouring
-from gamesweep.pipeline.report.shootout import air, fights, slices
+from gamesweep.pipeline.report.shootout import air, cuts, fights
 from gamesweep.pipeline.report.shootout.fights import DEFAULT_RULES, POINTS
 from gamesweep.pipeline.report.source import NothingToDraw, Source, labels_sql, literal
 from gamesweep.pipeline.sweeps.shootout import tables
@@ -31,10 +32,10 @@ def space(source: Source) -> Space:
     start: dict[str, Any] = {key: tallies[0][key] for key in keys} | {"seat": 1}
     shown = accuracies[:2]
     with contextlib.suppress(NothingToDraw):
-        cut = slices.choose(source, {})
+        cut = cuts.choose(source, {})
         start, shown = start | dict(cut.pinned), [cut.x, cut.y]
     kept = [*keys, "point", *accuracies, "status", "several", "settled"]
-    kept += ["weight", "depth"] * counting.is_refined(source, POINTS)
+    kept += design.weights(source, POINTS)
     kept.append(f"{labels_sql(source, tables.POINTS) or 'NULL::VARCHAR'} AS labels")
     words = [f"if(players >= {seat}, '{{{x}}}', NULL)" for seat, x in enumerate(accuracies, 1)]
     for rule in stated:
@@ -46,7 +47,7 @@ def space(source: Source) -> Space:
         axes=[
             Column("players", "Players", is_choice=True),
             *(Column(rule, rule.capitalize()) for rule in varying),
-            *(Column(x, slices.label(x)) for x in accuracies),
+            *(Column(x, cuts.label(x)) for x in accuracies),
         ],
         row_keys=[Column("seat", "Seat", is_choice=True)],
         results=list(_results(source, has_other_rules=bool(stated))),

@@ -6,7 +6,7 @@ from typing import Any
 
 from gamesweep.pipeline.accuracies.block import coordinates
 from gamesweep.pipeline.plan import RUN_COLUMN
-from gamesweep.pipeline.report import counting
+from gamesweep.pipeline.report import design
 from gamesweep.pipeline.report.source import NothingToDraw, Source, equal, one_of
 from gamesweep.pipeline.report.words import listing, number
 from gamesweep.pipeline.units import count
@@ -23,7 +23,7 @@ NO_VERDICTS = (
     "as in a folder from before gamesweep 0.4."
 )
 
-Tally = Mapping[str, Any]
+Tally = dict[str, Any]
 """One row of `tally_sql`: a number of players, a set of rules, and counts of their shootouts."""
 
 
@@ -71,22 +71,20 @@ def equal_accuracies_sql(source: Source) -> str:
 
 def tally_sql(source: Source) -> str:
     """Return SQL that counts a run's shootouts, for each number of players and set of rules."""
-    weight, unsettled = (
-        sql(source, POINTS) for sql in (counting.weight_sql, counting.unsettled_sql)
-    )
+    weight, unsettled = design.weight_sql(source, POINTS), design.unsettled_sql(source, POINTS)
     return f"""\
 SELECT players, {", ".join(rule_names(source))}, count(*) AS points,
   count(*) FILTER (status = 'mixed') AS mixed, count(*) FILTER (status = 'unsolved') AS unsolved,
   count(*) FILTER ({unsettled}) AS unsettled,
   count(*) FILTER (status <> 'unsolved' AND {equal_accuracies_sql(source)}) AS solved_with_equals,
-  {counting.share_sql("status = 'mixed'", "true", weight)} AS mixed_share,
-  {"count(depth) > 0" if counting.is_refined(source, POINTS) else "false"} AS refined
+  {design.share_sql("status = 'mixed'", "true", weight)} AS mixed_share,
+  {"count(depth) > 0" if design.is_refined(source, POINTS) else "false"} AS refined
 FROM shootout_points GROUP BY ALL ORDER BY ALL"""
 
 
 def tallies(source: Source) -> list[Tally]:
     source.require(POINTS)
-    return list(source.records(tally_sql(source)))
+    return source.records(tally_sql(source))
 
 
 @dataclass(frozen=True)
@@ -144,10 +142,8 @@ class Fights:
             for players in self.sizes
             if (missing := self.of_sizes([players]).total("unsolved"))
         ]
-        solved, equals = (
-            self.total("points") - self.total("unsolved"),
-            self.total("solved_with_equals"),
-        )
+        solved = self.total("points") - self.total("unsolved")
+        equals = self.total("solved_with_equals")
         basis = f"From {count(solved, 'solved point')}."
         if by_rank and self.omits_equals:
             basis = (
@@ -160,8 +156,8 @@ class Fights:
         return [f"{basis} {rest}", *self.counting_notes(), *self.left_out(), ONE_EQUILIBRIUM]
 
     def counting_notes(self) -> list[str]:
-        weighted = [counting.WEIGHTED] if self.total("refined") else []
-        return [*counting.unsettled_notes(self.total("unsettled")), *weighted]
+        weighted = [design.WEIGHTED] if self.total("refined") else []
+        return [*design.unsettled_notes(self.total("unsettled")), *weighted]
 
     def left_out(self) -> list[str]:
         more = count(self.others, "more combination")

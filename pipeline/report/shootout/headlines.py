@@ -3,18 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from gamesweep.pipeline.report import counting
+from gamesweep.pipeline.report import design
 from gamesweep.pipeline.report.shootout import fights, shares
 from gamesweep.pipeline.report.shootout.fights import Fights
 from gamesweep.pipeline.report.source import NothingToDraw, Source
 from gamesweep.pipeline.report.words import listing, percent
 from gamesweep.pipeline.units import count
 
-_VERDICTS = {
-    "always": "For the weakest, the air is strictly best in every equilibrium at",
-    "depends": "It depends on the equilibrium at",
-    "open": "The question is open at",
-}
+_VERDICTS = ("always", "depends", "open")
 
 
 def headlines(source: Source) -> list[str]:
@@ -31,14 +27,14 @@ def tallies(source: Source) -> dict[str, str]:
 
 def _holding_sql(source: Source, shown: Fights) -> str:
     verdicts = ",\n  ".join(
-        counting.share_sql(f"air_best = '{verdict}'", "rank = 1", "weight") + f" AS {verdict}_share"
+        design.share_sql(f"air_best = '{verdict}'", "rank = 1", "weight") + f" AS {verdict}_share"
         for verdict in _VERDICTS
     )
     return f"""\
 {shares.seats_sql(source, shown)}
 SELECT players, {"has_equals" if shown.omits_equals else "false"} AS left_out,
   count(*) FILTER (rank = 1) AS solved,
-  {counting.share_sql("fire = 0", "rank = 1", "weight")} AS weakest_holds_share,
+  {design.share_sql("fire = 0", "rank = 1", "weight")} AS weakest_holds_share,
   {verdicts},
   count(*) FILTER (rank = 1 AND air_best = 'depends') AS weakest_depends,
   count(*) FILTER (rank = 1 AND fire = 0) AS weakest_holds,
@@ -60,12 +56,17 @@ def _holding(source: Source) -> Iterator[str]:
         return f"{listing(each)} players" if rows[column].any() else "no point"
 
     if fights.has_verdicts(source):
-        said = [f"{words} {by_players(f'{name}_share')}." for name, words in _VERDICTS.items()]
+        always, depends, is_open = (by_players(f"{name}_share") for name in _VERDICTS)
         which = "solved points whose accuracies all differ" if len(equals) else "solved points"
-        said.append(f"That is of the {which}, under {fights.rule_words(shown.rules)}.")
-        if depends := equals["weakest_depends"].sum():
-            said.append(f"It also depends at {count(int(depends), 'point')} with equal accuracies.")
-        yield " ".join(said)
+        said = (
+            f"Among the {which}, under {fights.rule_words(shown.rules)}, the air is strictly best "
+            f"for the weakest in every equilibrium at {always}. It depends on the equilibrium "
+            f"at {depends}, and the question is open at {is_open}."
+        )
+        if more := int(equals["weakest_depends"].sum()):
+            others = count(int(equals["solved"].sum()), "solved point")
+            said += f" Among the {others} with two equal accuracies, it depends at {more:,}."
+        yield said
     else:
         yield fights.NO_VERDICTS
     solved = count(int(rows["solved"].sum()), "solved point")
@@ -98,7 +99,7 @@ def _solved(source: Source) -> str:
     sentence = (
         f"Of the run's {count(points, 'shootout')}, seats must mix in {mixing}, and {outcome}."
     )
-    return " ".join([sentence, *counting.unsettled_notes(run.total("unsettled"))])
+    return " ".join([sentence, *design.unsettled_notes(run.total("unsettled"))])
 
 
 def _some(points: int) -> str:

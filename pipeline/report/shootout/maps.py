@@ -9,12 +9,12 @@ from functools import partial
 from matplotlib.axes import Axes
 
 from gamesweep.pipeline.accuracies.block import coordinates
-from gamesweep.pipeline.report import counting
-from gamesweep.pipeline.report.chart import Chart, Panel
-from gamesweep.pipeline.report.palette import DISTINCT, NEITHER, SHARE, UNKNOWN
+from gamesweep.pipeline.report import design
+from gamesweep.pipeline.report.drawing.chart import Chart, Panel
+from gamesweep.pipeline.report.drawing.palette import DISTINCT, NEITHER, SHARE, UNKNOWN
 from gamesweep.pipeline.report.plot import Plot, charts
 from gamesweep.pipeline.report.plot.maps import MapPanel
-from gamesweep.pipeline.report.shootout import fights, slices
+from gamesweep.pipeline.report.shootout import cuts, fights
 from gamesweep.pipeline.report.shootout.fights import Fights
 from gamesweep.pipeline.report.source import NothingToDraw, Source, one_of
 from gamesweep.pipeline.units import count
@@ -27,18 +27,18 @@ _POINTS_FOR_FINE_BINS = 100_000
 
 
 def holders(source: Source) -> Chart:
-    shown, cuts = fights.nearest_to_defaults(source).nearest(fights.USUAL_PLAYERS, most=2), []
+    shown, chosen = fights.nearest_to_defaults(source).nearest(fights.USUAL_PLAYERS, most=2), []
     for players in shown.sizes:
         with contextlib.suppress(NothingToDraw):
-            cuts.append(slices.choose(source, {"players": players, **shown.rules}))
-    if not cuts:
+            chosen.append(cuts.choose(source, {"players": players, **shown.rules}))
+    if not chosen:
         raise NothingToDraw("A map of who holds needs a grid in which two accuracies vary.")
-    shown = shown.of_sizes([cut.players for cut in cuts])
-    weights = ", weight, depth" * counting.is_refined(source, "shootout")
+    shown = shown.of_sizes([cut.players for cut in chosen])
+    weights = "".join(f", {name}" for name in design.weights(source, "shootout"))
     sql = "\nUNION ALL\n".join(
         f"SELECT players, {cut.x} AS x, {cut.y} AS y{weights},\n"
         f"  {_holders_sql(cut.players)} AS seats\nFROM shootout WHERE {cut.condition()}"
-        for cut in cuts
+        for cut in chosen
     )
     counts = Counter(sorted(source.rows(f"SELECT seats FROM {source.subquery(sql)}")["seats"]))
     inks = _holder_colours(counts)
@@ -53,8 +53,8 @@ def holders(source: Source) -> Chart:
         subtitle=f"A slice through the accuracies; {fights.rule_words(shown.rules)}",
         sql=f"{sql}\nORDER BY ALL",
         panels=[
-            Panel(_slice_title(cut), panel.paint, *map(slices.label, (cut.x, cut.y)))
-            for cut, panel in zip(cuts, chart.panels, strict=True)
+            Panel(_slice_title(cut), panel.paint, *map(cuts.label, (cut.x, cut.y)))
+            for cut, panel in zip(chosen, chart.panels, strict=True)
         ],
         notes=[basis, *chart.notes, *shown.left_out(), fights.ONE_EQUILIBRIUM],
         shared=False,
@@ -90,7 +90,7 @@ def _holders_sql(players: int) -> str:
     )
 
 
-def _slice_title(cut: slices.Slice) -> str:
+def _slice_title(cut: cuts.Cut) -> str:
     pinned = ", ".join(words.replace(" ", "\N{NO-BREAK SPACE}") for words in cut.pinned_words())
     return f"{cut.players} players\n{textwrap.fill(pinned, 48)}"
 
@@ -129,7 +129,7 @@ def _projection(
         title=title,
         subtitle=f"Over the run's points with these two accuracies; {shown.words(source)}",
         panels=[
-            replace(panel, paint=partial(_paint_with_dots, panel, cells))
+            panel.then(partial(_dot_sparse_cells, cells))
             for panel, cells in zip(chart.panels, chart.maps.values(), strict=True)
         ],
         notes=[
@@ -139,8 +139,7 @@ def _projection(
     )
 
 
-def _paint_with_dots(panel: Panel, cells: MapPanel, axes: Axes) -> None:
-    panel.paint(axes)
+def _dot_sparse_cells(cells: MapPanel, axes: Axes) -> None:
     sparse = cells.rows.keep(cells.rows["rows"] < _POINTS_FOR_A_STEADY_SHARE)
     axes.plot(*(axis.places(sparse) for axis in cells.axes), ".", ms=2, color=NEITHER)
     axes.set(xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))

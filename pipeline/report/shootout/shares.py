@@ -3,24 +3,24 @@
 Players are compared by rank, from the least accurate to the most, and across rules.
 """
 
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
-from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
-from gamesweep.pipeline.report import counting, grids, marks
-from gamesweep.pipeline.report.chart import Chart, Panel
-from gamesweep.pipeline.report.palette import DISTINCT, SHARE, Scale
+from gamesweep.pipeline.report import design
+from gamesweep.pipeline.report.drawing.chart import Chart
+from gamesweep.pipeline.report.drawing.heat import Heat
+from gamesweep.pipeline.report.drawing.palette import DISTINCT, SHARE, Scale
+from gamesweep.pipeline.report.plot import Plot, charts
 from gamesweep.pipeline.report.shootout import fights
 from gamesweep.pipeline.report.shootout.fights import Fights
-from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, spread
-from gamesweep.pipeline.report.words import shortened
+from gamesweep.pipeline.report.source import NothingToDraw, Source, one_of, spread
+from gamesweep.pipeline.report.words import in_order
 
-_MOST_TICKS = 10
-_MARKS = "os^Dv<>PX*"
+_MOST_SUPPLIES = 100
 _HOLDING = "A seat holds if it opens with a sure shot into the air, and not if it mixes."
 
 
@@ -33,7 +33,7 @@ WITH seats AS (
     SELECT {point}, rank, fire, air_gain, air_best, win
     FROM shootout_seats WHERE {shown.condition()}
   ) JOIN (
-    SELECT {point}, {counting.weight_sql(source, fights.POINTS)} AS weight,
+    SELECT {point}, {design.weight_sql(source, fights.POINTS)} AS weight,
       {fights.equal_accuracies_sql(source)} AS has_equals
     FROM shootout_points WHERE {shown.condition()} AND status <> 'unsolved'
   ) USING ({point})
@@ -72,91 +72,66 @@ SELECT players, worth, bullets, {_share(shown, "fire = 0")} AS holds,
   {_share(shown, "air_best = 'open'")} AS open
 FROM seats WHERE rank = 1 GROUP BY ALL ORDER BY ALL"""
     rows = source.rows(sql)
-    supplies, worths = sorted(rows.distinct("bullets"), key=_bullets_order), rows.distinct("worth")
-    if len(supplies) == len(worths) == 1:
+    if len(rows.distinct("bullets")) == len(rows.distinct("worth")) == 1:
         raise NothingToDraw(
             "The run has one number of bullets and one worth: sweep more of either."
         )
-    colour_of_worth = dict(zip(spread(worths, len(DISTINCT)), DISTINCT, strict=False))
     notes = ["Holding is in the reported equilibrium, and may be at an exact tie.", _HOLDING]
-    if len(colour_of_worth) < len(worths):
-        notes.append(f"Only {len(colour_of_worth)} of the {len(worths)} worths are drawn.")
+    kept = []
+    for rule, most in ("worth", len(DISTINCT)), ("bullets", _MOST_SUPPLIES):
+        held = in_order(rows[rule])
+        kept.append(one_of(rule, spread(held, most)))
+        notes += [f"Only {most} of the {len(held)} values of {rule} are drawn."] * (
+            len(held) > most
+        )
     headings = {"holds": "The weakest holds", "gains": "The weakest holds, and gains by it"}
     if fights.has_verdicts(source):
         headings["always"] = "The air is best for it in every equilibrium"
         headings["depends"] = "That depends on the equilibrium"
         headings["open"] = "That is open: not decided"
-    return Chart(
-        "How bullets and shared survival move the air",
-        f"The weakest's opening; {shown.words(source)}",
-        sql,
-        [
-            Panel(
-                f"{players} players",
-                partial(
-                    _paint_lines, rows.where(players=players), column, supplies, colour_of_worth
-                ),
-                "bullets",
-                "share of points",
-                heading,
-            )
+    plot = Plot(
+        "replace(bullets, 'unlimited', '\N{INFINITY}')", sql=sql, where=" AND ".join(kept),
+        panels=["players || ' players'"], by=["worth"], ylim=(-0.03, 1.03), xlabel="bullets",
+        ylabel="share of points",
+    )  # fmt: skip
+    drawn = {column: charts.chart(source, replace(plot, y=[column])) for column in headings}
+    return replace(
+        drawn["holds"],
+        title="How bullets and shared survival move the air",
+        subtitle=f"The weakest's opening; {shown.words(source)}",
+        sql=sql,
+        panels=[
+            replace(panel, group=heading).then(_in_per_cent)
             for column, heading in headings.items()
-            for players in rows.distinct("players")
+            for panel in drawn[column].panels
         ],
         columns=3,
-        legend=[
-            Line2D([], [], marker=mark, ms=3.5, c=ink, label=f"worth {shortened(worth, 24)}")
-            for (worth, ink), mark in zip(colour_of_worth.items(), _MARKS, strict=False)
-        ],
         notes=[*shown.notes()[:-1], *notes],
         aspect=0.45,
     )
 
 
+def _in_per_cent(axes: Axes) -> None:
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
 def _share(shown: Fights, counted: str) -> str:
-    return counting.share_sql(counted, "NOT has_equals" if shown.omits_equals else "true", "weight")
+    return design.share_sql(counted, "NOT has_equals" if shown.omits_equals else "true", "weight")
 
 
 def _by_rank(source: Source, shown: Fights, sql: str, title: str, note: str) -> Chart:
     rows = source.rows(sql)
     scale = Scale("share of points", SHARE, Normalize(0, 1), "{x:.0%}")
-    paint = partial(
-        grids.paint, rows=rows, down="players", across="rank", value="share", scale=scale
-    )
+    table = Heat("players", "rank", "share", scale)
     labels = "rank, from the weakest to the strongest", "players"
     points = "points whose accuracies all differ" if shown.omits_equals else "points"
     return Chart(
         title,
         f"In per cent of the {points}; {shown.words(source)}",
         sql,
-        [Panel("", partial(paint, write=lambda share: grids.percentage(share) or "0"), *labels)],
+        [table.panel(rows, "", *labels)],
         columns=1,
         scale=scale,
         notes=[*shown.notes(), note],
         aspect=float(np.clip(0.8 * len(rows.distinct("players")) / rows["rank"].max(), 0.25, 0.8)),
     )
-
-
-def _paint_lines(
-    rows: Rows, column: str, supplies: list[str], colour_of_worth: dict[str, str], axes: Axes
-) -> None:
-    # Each series has its own place beside the tick and its own mark, so that none hides another.
-    shifts = np.linspace(-0.4, 0.4, len(colour_of_worth) + 2)[1:-1]
-    for (worth, ink), shift, mark in zip(colour_of_worth.items(), shifts, _MARKS, strict=False):
-        line = rows.where(worth=worth)
-        shares = dict(zip(line["bullets"], line[column], strict=True))
-        heights = np.array([shares.get(supply, np.nan) for supply in supplies])
-        joined = np.array([supply.isdigit() for supply in supplies[1:]], bool)
-        marks.line(axes, np.arange(len(supplies)) + shift, heights, ink, joined, mark)
-    marks.rule(axes)
-    ticks = spread(range(len(supplies)), _MOST_TICKS)
-    labels = [shortened(supplies[at].replace("unlimited", "\N{INFINITY}"), 10) for at in ticks]
-    axes.set_xticks(ticks, labels, rotation=90 * (max(map(len, labels)) > 3))
-    axes.set(xlim=(-0.5, len(supplies) - 0.5), ylim=(-0.03, 1.03))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-
-
-def _bullets_order(bullets: str) -> tuple[bool, bool, list[int]]:
-    """Return a sort key: one number for all seats first, then lists by seat, then unlimited."""
-    numbers = [int(number) for number in bullets.split(",") if number.isdigit()]
-    return not numbers, len(numbers) > 1, numbers

@@ -1,18 +1,25 @@
 """Draw tables of how a tournament's bidding strategies fare in pairs, and name the best one."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
-from gamesweep.pipeline.report import grids, palette
 from gamesweep.pipeline.report.bidding import games
-from gamesweep.pipeline.report.chart import Chart, Panel, verbatim
+from gamesweep.pipeline.report.drawing import heat, palette
+from gamesweep.pipeline.report.drawing.chart import Chart, verbatim
+from gamesweep.pipeline.report.drawing.heat import Heat
 from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, one_of, spread
-from gamesweep.pipeline.report.words import left_out, listing, number, percent, shortened
+from gamesweep.pipeline.report.words import (
+    left_out,
+    listing,
+    number,
+    percent,
+    shortened,
+    with_minus,
+)
 from gamesweep.pipeline.units import count
 from gamesweep.solvers.bidding.strategies.names import BEST_REPLY, OPTIMAL
 
@@ -23,36 +30,42 @@ _MOST_STRATEGIES = 20
 _SCORE = palette.Scale("Score of the row's strategy", palette.BALANCED, Normalize(0, 1), "{x:.0%}")
 
 
-class _Selection(NamedTuple):
-    """A tournament's matches under one set of the bidding game's rules."""
+class _Matches:
+    """The wanted matches nearest to the default rules, with up to four numbers of cards."""
 
-    family: games.Family
-    cards: list[int]
-    sql: str
-    rows: Rows
-    hidden: list[int]
-    """The run's numbers of cards that are not shown."""
-    others: list[games.Family]
+    def __init__(self, source: Source, **wanted: Any) -> None:
+        fitting = games.matching(source, "tournament", **wanted)
+        self.family, self.others = fitting[0], games.families(source, "tournament")
+        rules = self.family.condition("cards")
+        sizes = sorted(family.cards for family in fitting if family.condition("cards") == rules)
+        self.cards = spread(sizes, _MOST_PANELS)
+        self.sql = f"""\
+SELECT cards, prizes, first, second, win + draw / 2 AS score, margin, NOT exact AS sampled,
+  greatest(win_error, loss_error) AS score_error, error AS margin_error, first_version
+FROM tournament
+WHERE {rules}
+  AND {one_of("cards", self.cards)}
+ORDER BY ALL"""
+        self.rows = rows = source.rows(self.sql)
+        if len({*zip(rows["cards"], rows["first"], rows["second"], strict=True)}) < len(rows):
+            raise NothingToDraw(
+                "Some pairs have played twice under these rules, in two runs or with other prizes. "
+                "Open one tournament alone, or query the table."
+            )
 
 
 def cross_table(source: Source, **wanted: Any) -> Chart:
-    def write(score: float) -> str:
-        return grids.percentage(score) or "0"
-
     words = "The row's chance of beating the column, in per cent. A draw counts as half a win."
-    selection = _select(source, **wanted)
-    return _chart("cross_table", "Who beats whom", words, selection, "score", _SCORE, write)
+    table = Heat("first", "second", "score", _SCORE)
+    return _chart("cross_table", "Who beats whom", words, _Matches(source, **wanted), table)
 
 
 def margin_table(source: Source, **wanted: Any) -> Chart:
-    def write(margin: float) -> str:
-        return f"{margin:z,.1f}".replace("-", "\N{MINUS SIGN}")
-
-    selection = _select(source, **wanted)
-    margins = selection.rows["margin"]
-    scale = palette.about_zero("Mean margin of the row's strategy", margins, palette.BALANCED)
+    selection, label = _Matches(source, **wanted), "Mean margin of the row's strategy"
+    scale = palette.about_zero(label, selection.rows["margin"], palette.BALANCED)
+    table = Heat("first", "second", "margin", scale, lambda margin: with_minus(f"{margin:z,.1f}"))
     words = "The row's points minus the column's, on average."
-    return _chart("margin_table", "By how much", words, selection, "margin", scale, write)
+    return _chart("margin_table", "By how much", words, selection, table)
 
 
 def headlines(source: Source) -> list[str]:
@@ -61,7 +74,7 @@ def headlines(source: Source) -> list[str]:
         f"The run played {count(tally['matches'], 'pairing')}, of which "
         f"{tally['sampled'] or 'none'} {'was' if tally['sampled'] < 2 else 'were'} sampled."
     )
-    selection = _select(source)
+    selection = _Matches(source)
     rows = selection.rows.where(cards=selection.cards[-1])
     opponents = {name: len(_against_others(rows, name)) for name in rows.distinct("first")}
     strategies = {*rows["first"], *rows["second"]}
@@ -84,32 +97,6 @@ def headlines(source: Source) -> list[str]:
     ]
 
 
-def _select(source: Source, **wanted: Any) -> _Selection:
-    """Select the wanted matches nearest to the default rules, with up to four numbers of cards."""
-    fitting, held = (
-        games.matching(source, "tournament", **wanted),
-        games.families(source, "tournament"),
-    )
-    rules = fitting[0].condition("cards")
-    shown = spread(sorted(f.cards for f in fitting if f.condition("cards") == rules), _MOST_PANELS)
-    sql = f"""\
-SELECT cards, prizes, first, second, win + draw / 2 AS score, margin, NOT exact AS sampled,
-  greatest(win_error, loss_error) AS score_error, error AS margin_error, first_version
-FROM tournament
-WHERE {rules}
-  AND {one_of("cards", shown)}
-ORDER BY ALL"""
-    rows = source.rows(sql)
-    if len({*zip(rows["cards"], rows["first"], rows["second"], strict=True)}) < len(rows):
-        raise NothingToDraw(
-            "Some pairs have played twice under these rules, in two runs or with other prizes. "
-            "Open one tournament alone, or query the table."
-        )
-    return _Selection(
-        fitting[0], shown, sql, rows, sorted({f.cards for f in held} - {*shown}), held
-    )
-
-
 def _against_others(rows: Rows, name: str) -> Rows:
     return rows.keep((rows["first"] == name) & (rows["second"] != name))
 
@@ -123,22 +110,14 @@ def _mean_scores(rows: Rows) -> dict[str, float]:
     return dict(sorted(means.items(), key=lambda item: -item[1]))
 
 
-def _chart(
-    figure: str,
-    title: str,
-    explanation: str,
-    selection: _Selection,
-    value: str,
-    scale: palette.Scale,
-    write: Callable[[float], str],
-) -> Chart:
+def _chart(figure: str, title: str, words: str, selection: _Matches, table: Heat) -> Chart:
     rows, ranking = selection.rows, list(_mean_scores(selection.rows))
     order = ranking[:_MOST_STRATEGIES]
     rows = rows.keep(np.isin(rows["first"], order) & np.isin(rows["second"], order))
 
-    def paint(matches: Rows, axes: Axes) -> None:
-        cells = {"down": "first", "across": "second", "value": value, "marked": "sampled"}
-        grids.paint(axes, matches, scale=scale, write=write, order=order, columns=order, **cells)
+    table = replace(table, marked="sampled", ys=order, xs=order)
+
+    def write_names(axes: Axes) -> None:
         labels = [verbatim(shortened(name, 24)) for name in order]
         axes.set_yticks(range(len(order)), labels)
         axes.set_xticks(range(len(order)), labels, rotation=40, ha="right", rotation_mode="anchor")
@@ -149,24 +128,26 @@ def _chart(
     if len(rows) < len(selection.cards) * len(order) ** 2:
         notes.append("A blank pair has not played.")
     notes += ["The head start is the first strategy's."] * bool(selection.family.lead)
-    notes += left_out(figure, cards=selection.hidden)
+    notes += left_out(
+        figure, cards=sorted({f.cards for f in selection.others} - {*selection.cards})
+    )
     sources = {*rows["first"], *rows["first_version"]}
     if sources & {OPTIMAL, BEST_REPLY} or any(each.startswith("kept-") for each in sources):
         notes.append("An optimal strategy or a best reply is one of possibly several.")
-    error = rows[f"{value}_error"].max()
-    amount = f"{100 * error:.2g} percentage points" if value == "score" else f"{error:.2g} points"
-    legend = [grids.corner_legend(f"Sampled, with a standard error of at most {amount}")]
+    error = rows[f"{table.value}_error"].max()
+    amount = f"{100 * error:.2g} percentage" if table.value == "score" else f"{error:.2g}"
+    legend = [heat.corner_legend(f"Sampled, with a standard error of at most {amount} points")]
     return Chart(
         title,
-        f"{selection.family.words('cards')}. {explanation}",
+        f"{selection.family.words('cards')}. {words}",
         selection.sql,
         [
-            Panel(_game_in_words(matches), partial(paint, matches), "Second", "First")
+            table.panel(matches, _game_in_words(matches), "Second", "First").then(write_names)
             for cards in selection.cards
             if len(matches := rows.where(cards=cards))
         ],
         2 if len(order) <= 8 else 1,
-        scale,
+        table.scale,
         legend if rows["sampled"].any() else [],
         notes + selection.family.left_out(figure, selection.others, "cards"),
         aspect=0.9,

@@ -2,26 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
+from functools import partial
 from typing import Any
 
-from gamesweep.pipeline.report import palette
-from gamesweep.pipeline.report.chart import Chart, Panel
-from gamesweep.pipeline.report.palette import Colouring
+from gamesweep.pipeline.report.drawing import palette
+from gamesweep.pipeline.report.drawing.chart import Chart, Panel
+from gamesweep.pipeline.report.drawing.palette import Colouring
 from gamesweep.pipeline.report.slices import Slice
 from gamesweep.pipeline.report.source import NothingToDraw, Source, equal, one_of
 from gamesweep.pipeline.report.truel.headlines import LIKELIEST, air_under_other_rules
-from gamesweep.pipeline.report.truel.maps import (
-    FIRINGS,
-    Accuracy,
-    Strong,
-    Truels,
-    cycle_of,
-    rules_held,
-    turns,
-)
+from gamesweep.pipeline.report.truel.maps import FIRINGS, Truels, cycle_of, rules_held, turns
 from gamesweep.pipeline.report.words import left_out, listing
 from gamesweep.solvers.numbers import parse_word
 from gamesweep.solvers.truel.rules import RANKS, Cycle
+
+Text = str | None
+Accuracy = float | Fraction | str | None
+Strong = Accuracy | Sequence[Accuracy]
 
 _UNSOLVED = (palette.UNKNOWN, "No pure equilibrium")
 GAIN = Colouring(
@@ -53,7 +51,7 @@ _NEEDS_THE_AIR = (
 
 
 def air_map(
-    source: Source, strong: Strong = None, firing: str | None = None, cycle: str | None = None
+    source: Source, strong: Strong = None, firing: Text = None, cycle: Text = None
 ) -> Chart:
     truels = Truels(source, "fixed" if cycle and not firing else firing, "allowed")
     slices, is_fixed = truels.choose(strong, 4), truels.firing == "fixed"
@@ -66,7 +64,7 @@ def air_map(
     label = f"The weakest's gain in chance, from {start}"
     chart, maps = truels.draw(sql, slices, [by], "gain", label, GAIN)
     if is_fixed:
-        maps = {place: truels.with_frontier(panel, *place) for place, panel in maps.items()}
+        maps = {at: one.then(partial(truels.paint_frontier, *at)) for at, one in maps.items()}
     cycles = {cycle_of(lineup) for lineup in truels.lineups} if cycle and is_fixed else set()
     others = sorted(cycles - {order for order, _ in maps})
     return replace(
@@ -82,10 +80,7 @@ def air_map(
 
 
 def winner_map(
-    source: Source,
-    strong: Accuracy | None = None,
-    firing: str | None = None,
-    air: str | None = None,
+    source: Source, strong: Accuracy = None, firing: Text = None, air: Text = None
 ) -> Chart:
     truels = Truels(source, firing, air)
     by = "lineup" if truels.firing == "fixed" else "firing"
@@ -104,7 +99,7 @@ def winner_map(
     )
 
 
-def peace_map(source: Source, strong: Strong = None, firing: str | None = None) -> Chart:
+def peace_map(source: Source, strong: Strong = None, firing: Text = None) -> Chart:
     truels = Truels(source, firing, "allowed")
     slices, by = truels.choose(strong, 4), "cycle" if truels.firing == "fixed" else "firing"
     sql, label = truels.select("peace_price", slices, by), "Price of peace, where a win is worth 1"
@@ -121,10 +116,7 @@ def peace_map(source: Source, strong: Strong = None, firing: str | None = None) 
 
 
 def forbidding_cost(
-    source: Source,
-    strong: Accuracy | None = None,
-    firing: str | None = None,
-    lineup: str | None = None,
+    source: Source, strong: Accuracy = None, firing: Text = None, lineup: Text = None
 ) -> Chart:
     held = rules_held(source)
     both = [rule for rule, air in held if air == "forbidden" and (rule, "allowed") in held]
@@ -166,26 +158,18 @@ def forbidding_cost(
 
 
 def firing_rules(
-    source: Source,
-    strong: Accuracy | None = None,
-    air: str | None = None,
-    lineup: str | None = None,
+    source: Source, strong: Accuracy = None, air: Text = None, lineup: Text = None
 ) -> Chart:
     truels = Truels(source, None, air)
     if len([held for _, held in rules_held(source) if held == truels.air]) < 2:
         raise NothingToDraw("The run has one firing rule. Sweep several to compare them.")
     piece, (lineup, *_) = _compared(truels, "firing", strong, lineup)
-    columns, gain = (
-        f"{GAIN_SQL} AS gain,\n{LIKELIEST} AS likeliest",
-        "The weakest's gain from the air",
-    )
+    columns = f"{GAIN_SQL} AS gain,\n{LIKELIEST} AS likeliest"
     sql = truels.select(columns, [piece], "firing", equal(air=truels.air, lineup=lineup))
-    rows = {
-        "Who is most likely to win": truels.draw(sql, [piece], ["firing"], "likeliest", "", WINNERS)
-    }
-    notes = []
+    draw, gain = partial(truels.draw, sql, [piece], ["firing"]), "The weakest's gain from the air"
+    rows, notes = {"Who is most likely to win": draw("likeliest", "", WINNERS)}, []
     if truels.air == "allowed":
-        rows[gain] = truels.draw(sql, [piece], ["firing"], "gain", gain, GAIN)
+        rows[gain] = draw("gain", gain, GAIN)
         notes += [*air_under_other_rules(source), _COUNTED]
     *_, (chart, maps) = rows.values()
     notes += [_ONE_EQUILIBRIUM] * (("simultaneous", piece) in maps)
@@ -209,9 +193,7 @@ def firing_rules(
     )
 
 
-def _compared(
-    truels: Truels, key: str, strong: Accuracy | None, lineup: str | None
-) -> tuple[Slice, list[str]]:
+def _compared(truels: Truels, key: str, strong: Accuracy, lineup: Text) -> tuple[Slice, list[str]]:
     """Return a slice that the run has under several values of a rule, and its seatings that do."""
     if lineup is not None and (lineup := str(lineup).upper()) not in truels.lineups:
         raise NothingToDraw(f"The run has no lineup {lineup}, only {listing(truels.lineups)}.")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.integrate import quad
 
-from gamesweep.pipeline.report import counting
+from gamesweep.pipeline.report import design
 from gamesweep.pipeline.report.source import Source
 from gamesweep.pipeline.report.truel.maps import FIRINGS, Truels, rules_held
 from gamesweep.pipeline.report.words import listing, number, percent
@@ -43,7 +43,7 @@ def tally_sql(source: Source) -> str:
     """Return SQL that counts a run's truels by rules and outcome, for the report's summary."""
     counted = {"points": "true", "unsolved": "win1 IS NULL", "unequal_points": "unequal", **_SHARES}
     columns = [f"count(*) FILTER ({which}) AS {name}" for name, which in counted.items()]
-    weight = " coalesce(weight, 1) AS weight," * counting.is_refined(source, "truel")
+    weight = " coalesce(weight, 1) AS weight," * design.is_refined(source, "truel")
     for name, which in counted.items() if weight else ():
         columns.append(f"coalesce(sum(weight) FILTER ({which}), 0) AS {name}_weight")
     listed = ",\n  ".join(columns).replace(" FILTER (true)", "")
@@ -83,7 +83,7 @@ def air_area(cycle: str, strong: float) -> float:
 
 def headlines(source: Source) -> list[str]:
     parts = (_air_in_fixed_order, air_under_other_rules, _winners, _several_equilibria)
-    weighted = [counting.WEIGHTED] * counting.is_refined(source, "truel")
+    weighted = [design.WEIGHTED] * design.is_refined(source, "truel")
     return [*(sentence for part in parts for sentence in part(source)), *weighted]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -12,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from gamesweep.pipeline.report.chart import Panel
-from gamesweep.pipeline.report.palette import INK, RULE, YELLOW, Colouring
+from gamesweep.pipeline.report.drawing.chart import Panel
+from gamesweep.pipeline.report.drawing.palette import INK, RULE, YELLOW, Colouring
 from gamesweep.pipeline.report.plot import Plot, charts
 from gamesweep.pipeline.report.slices import Kept, Points, Slice
 from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, literal, spread
@@ -23,9 +22,6 @@ from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import parse_chance
 from gamesweep.solvers.truel.frontier import threshold
 from gamesweep.solvers.truel.rules import RANKS
-
-Accuracy = float | Fraction | str
-Strong = Accuracy | Sequence[Accuracy] | None
 
 FIRINGS = {"fixed": "fixed order", "random": "random order", "simultaneous": "simultaneous fire"}
 LINEUPS = ("WMS", "WSM", "MWS", "SWM", "MSW", "SMW")
@@ -58,10 +54,10 @@ class Truels(Points):
         self.lineups = [lineup for lineup in LINEUPS if lineup in held]
         self.words = f"{FIRINGS[self.firing].capitalize()}, air {self.air}."
 
-    def choose(self, strong: Strong, most: int) -> list[Slice]:
+    def choose(self, strong: Any, most: int) -> list[Slice]:
         """Return the slices that `strong` names, or else up to `most` that have many points."""
         if strong is not None:
-            asked = [strong] if np.ndim(strong) == 0 else list(strong)  # type: ignore[arg-type]
+            asked = [strong] if np.ndim(strong) == 0 else list(strong)
             if not asked:
                 raise InputError("strong is empty. Give an accuracy, or several, or leave it out.")
             return list(dict.fromkeys(self.strong.at(float(parse_chance(one))) for one in asked))
@@ -69,7 +65,7 @@ class Truels(Points):
         spaced = self.strong.spaced(25)
         return spread([piece for piece in spaced if piece.rows >= 0.15 * fullest], most)
 
-    def typical(self, strong: Accuracy | None) -> Slice:
+    def typical(self, strong: object) -> Slice:
         """Return one slice. Unless `strong` names it, the special case of 1 is avoided."""
         *others, last = self.choose(strong, 4)
         return others[-1] if others and last.low == 1 else last
@@ -107,25 +103,18 @@ class Truels(Points):
         """Map a column of a query by `select`. Also return the panels, by `by` and the slice."""
         panels = [*by, "slice"]
         plot = Plot("middle", ["weak"], color, sql=sql, panels=panels, colouring=colouring)
-        chart = charts.chart(
-            self.source, replace(plot, xlabel=MIDDLE, ylabel=WEAKEST, clabel=label)
-        )
-        framed = {}
-        for ((*order, top), drawn), panel in zip(chart.maps.items(), chart.panels, strict=True):
-            piece = next(one for one in slices if one.high == float(top))
-            paint = partial(self._paint, panel, piece, drawn.rows)
-            framed[*order, piece] = replace(panel, paint=paint)
+        plot = replace(plot, xlabel=MIDDLE, ylabel=WEAKEST, clabel=label)
+        chart, framed = charts.chart(self.source, plot), {}
+        for key, panel in chart.keyed.items():
+            piece = next(one for one in slices if one.high == float(key[-1]))
+            framed[*key[:-1], piece] = panel.then(partial(self._frame, piece, chart.parts[key]))
         return replace(chart, sql=sql), framed
 
-    def with_frontier(self, panel: Panel, cycle: str, piece: Slice) -> Panel:
-        def paint(axes: Axes) -> None:
-            panel.paint(axes)
-            for strong, style in {max(piece.low, 0): "--", piece.high: "-"}.items():
-                axes.plot(*frontier(cycle, strong), style, color=INK, lw=1.2, label="frontier")
-            if self._holds_classic(cycle, piece):
-                axes.add_line(star([CLASSIC["middle"]], [CLASSIC["weak"]]))
-
-        return replace(panel, paint=paint)
+    def paint_frontier(self, cycle: str, piece: Slice, axes: Axes) -> None:
+        for strong, style in {max(piece.low, 0): "--", piece.high: "-"}.items():
+            axes.plot(*frontier(cycle, strong), style, color=INK, lw=1.2, label="frontier")
+        if self._holds_classic(cycle, piece):
+            axes.add_line(star([CLASSIC["middle"]], [CLASSIC["weak"]]))
 
     def frontier_legend(self, maps: Sequence[tuple[Any, ...]]) -> list[Artist]:
         lines: Mapping[str, Any] = {"Exact frontier": "-"}
@@ -150,8 +139,7 @@ class Truels(Points):
         in_view = all(low < CLASSIC[name] < high for name, (low, high) in limits.items())
         return in_view and cycle == "WMS" and piece.high == CLASSIC["strong"]
 
-    def _paint(self, panel: Panel, piece: Slice, rows: Rows, axes: Axes) -> None:
-        panel.paint(axes)
+    def _frame(self, piece: Slice, rows: Rows, axes: Axes) -> None:
         top = piece.high
         axes.plot([0, top, top, 0], [0, 0, top, 0], color=RULE, lw=0.6, zorder=0)
         axes.set(xlim=self._limits("middle"), ylim=self._limits("weak"))

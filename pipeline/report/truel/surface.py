@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.patches import Patch
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
-from gamesweep.pipeline.report import palette
-from gamesweep.pipeline.report.chart import Chart, Panel
+from gamesweep.pipeline.report.drawing import palette
+from gamesweep.pipeline.report.drawing.chart import Chart, Panel
 from gamesweep.pipeline.report.source import NothingToDraw, Source
 from gamesweep.pipeline.report.truel import maps
 from gamesweep.pipeline.report.truel.maps import rules_held, turns

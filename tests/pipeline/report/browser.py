@@ -110,7 +110,7 @@ class Explorer:
         pairs = self.box.locator(".point tr").evaluate_all(
             "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
         )
-        return {label: text.replace("\u2212", "-") for label, text in pairs}
+        return {label: plain(text) for label, text in pairs}
 
     def rows(self):
         heads = self.box.locator(".rows th").all_text_contents()
@@ -120,11 +120,16 @@ class Explorer:
         return [dict(zip(heads, row, strict=True)) for row in rows]
 
 
+def plain(text):
+    """A cell's text as `float` reads it: with a hyphen for minus, and no sign of rounding."""
+    return text.replace("\u2212", "-").removeprefix("\u2248")
+
+
 def cells(page, table):
     texts = page.locator(f"{table} tr:has(td)").evaluate_all(
         "rows => rows.map(row => [...row.querySelectorAll('td')].map(cell => cell.innerText))"
     )
-    return [[text.replace("\u2212", "-") for text in row] for row in texts]
+    return [list(map(plain, row)) for row in texts]
 
 
 def copy(page, holder):

@@ -17,8 +17,7 @@ import gamesweep
 from gamesweep.pipeline import report
 from gamesweep.pipeline.report import bidding
 from gamesweep.pipeline.report.atlas import inline
-from gamesweep.pipeline.report.contents import CHAPTERS
-from gamesweep.pipeline.report.page import config_text
+from gamesweep.pipeline.report.page import CHAPTERS, config_text
 from gamesweep.pipeline.report.source import NothingToDraw, Source
 from gamesweep.pipeline.report.truel.headlines import headlines
 from gamesweep.solvers import truel
@@ -94,15 +93,6 @@ def test_several_runs_opened_as_one_are_refused(run_of, tmp_path):
             draw(both)
 
 
-def test_what_a_file_manager_leaves_behind_changes_nothing(sweep):
-    out = Path(sweep(CONFIGS["one card"]).out)
-    before = Path(report.write(gamesweep.open_results(out))).read_bytes()
-    for folder in [out, *filter(Path.is_dir, list(out.rglob("*")))]:
-        for name in (".DS_Store", "._part-00000.parquet", "Thumbs.db"):
-            (folder / name).write_bytes(b"\0\xff")
-    assert Path(report.write(gamesweep.open_results(out))).read_bytes() == before
-
-
 def test_a_partial_run_is_drawn_with_a_warning_on_the_screen_and_on_the_page(sweep):
     out = Path(sweep({"bidding": {"cards": [2, 3]}}).out)
     assert "partial" not in Path(report.write(gamesweep.open_results(out))).read_text()[:20_000]
@@ -127,20 +117,21 @@ def test_the_report_of_a_run_in_a_bucket_goes_beside_it(tmp_path, processes, mon
     assert f"gamesweep query {out}".encode() in bucket.cat(f"{out}/report/index.html")
 
 
-def test_a_run_with_nothing_finished_is_refused(sweep):
+def test_a_run_with_nothing_finished_is_refused(sweep, cli):
     out = Path(sweep(CONFIGS["one game"]).out)
     next(out.glob("bidding_games/**/*.parquet")).unlink()
-    done = command("report", out)
-    assert done.returncode == 2
-    assert "no finished rows" in done.stderr
+    with pytest.warns(gamesweep.PartialRunWarning):
+        done = cli("report", out)
+    assert done.code == 2
+    assert "no finished rows" in done.err
     assert not (out / "report").exists()
 
 
 @pytest.mark.parametrize("name", [".", "missing"])
-def test_a_folder_that_is_no_run_gets_a_clear_message(tmp_path, name):
-    done = command("report", tmp_path / name)
-    assert done.returncode == 2
-    assert "holds no run" in done.stderr
+def test_a_folder_that_is_no_run_gets_a_clear_message(cli, tmp_path, name):
+    done = cli("report", tmp_path / name)
+    assert done.code == 2
+    assert "holds no run" in done.err
     assert list(tmp_path.iterdir()) == []
 
 
@@ -150,14 +141,20 @@ def test_the_report_keeps_out_of_the_tables_folders(run_of):
         report.write(results, Path(results.out, "bidding_games", "report"))
 
 
-def test_the_same_tables_give_the_same_files_and_a_users_own_files_stay(run_of, tmp_path):
+def test_the_same_tables_give_the_same_files_whatever_else_lies_in_the_folders(sweep, tmp_path):
+    out = Path(sweep(CONFIGS["one card"]).out)
     (tmp_path / "air-map.png").write_text("mine")
-    written = []
-    for _ in range(2):
-        report.write(run_of("one game"), tmp_path)
-        written.append({file.name: file.read_bytes() for file in tmp_path.iterdir()})
-    assert written[0] == written[1]
-    assert written[1]["air-map.png"] == b"mine"
+
+    def written():
+        report.write(gamesweep.open_results(out), tmp_path)
+        return {file.name: file.read_bytes() for file in tmp_path.iterdir()}
+
+    before = written()
+    for folder in [out, *filter(Path.is_dir, list(out.rglob("*")))]:
+        for name in (".DS_Store", "._part-00000.parquet", "Thumbs.db"):
+            (folder / name).write_bytes(b"\0\xff")
+    assert written() == before
+    assert before["air-map.png"] == b"mine"
 
 
 @pytest.mark.parametrize("name", ["everything", "one point", "sobol", "one game"])

@@ -7,7 +7,6 @@ import pytest
 
 import gamesweep
 from gamesweep.pipeline import report
-from gamesweep.pipeline.report import grids
 from gamesweep.pipeline.report.bidding import charts, explorer
 from gamesweep.pipeline.report.bidding.headlines import headlines
 from gamesweep.pipeline.report.source import Rows, Source
@@ -58,8 +57,8 @@ def test_the_two_orders_of_4_cards_with_several_optima_are_the_ones_marked(run_o
 
 @pytest.mark.parametrize("figure", [report.opening, report.first_bid_by_order])
 def test_without_ranges_a_figure_says_that_it_shows_one_optimum(run_of, figure):
-    assert grids.ONE_OF_MANY in words(figure(run_of("all orders")))
-    assert grids.ONE_OF_MANY not in words(figure(run_of("everything")))
+    assert charts.ONE_OF_MANY in words(figure(run_of("all orders")))
+    assert charts.ONE_OF_MANY not in words(figure(run_of("everything")))
 
 
 def test_the_payoffs_are_mine_and_a_bid_costs_what_it_loses_against_the_optimal_mix(run_of):
@@ -121,7 +120,7 @@ def test_the_payoffs_show_the_rivals_mix_and_the_costs_that_depend_on_it(sweep, 
     mix = [int(label.get_text().split()[1][:-1]) / 100 for label in matrix.get_xticklabels()]
     widths = [bar.get_width() for bar in costs.patches]
     np.testing.assert_allclose(widths, -heat(matrix) @ mix, atol=0.01)
-    assert "the cost of bidding 1, 3 and 5 depends on which he plays" in words(figure)
+    assert re.findall(r"bid (\d) from", words(figure)) == ["1", "3", "5"]
     assert "My optimal mix is one of several" in words(figure)
     assert [line.get_ydata()[0] for line in costs.lines] == [0, 2, 4]
     assert "same against every optimal mix" in words(report.payoffs(run_of("everything"), prize=3))
@@ -172,7 +171,7 @@ def test_asking_for_what_the_run_lacks_is_bad_input(run_of, options, message):
 
 def test_the_caption_says_when_only_some_games_lack_ranges():
     def notes(*flags):
-        return grids.uniqueness_notes(Rows({"not_unique": np.array(flags)}))
+        return charts.uniqueness_notes(Rows({"not_unique": np.array(flags)}))
 
-    assert notes(0, np.nan) == [grids.PARTLY_ONE_OF_MANY]
-    assert notes(np.nan, np.nan) == [grids.ONE_OF_MANY]
+    assert notes(0, np.nan) == [charts.PARTLY_ONE_OF_MANY]
+    assert notes(np.nan, np.nan) == [charts.ONE_OF_MANY]

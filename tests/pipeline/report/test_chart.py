@@ -11,9 +11,10 @@ from matplotlib.path import Path as Outline
 from matplotlib.text import Text
 
 import gamesweep
-from gamesweep.pipeline.report import explorer, packing
-from gamesweep.pipeline.report.chart import Chart, Panel, draw
-from gamesweep.pipeline.report.contents import CHAPTERS
+from gamesweep.pipeline.report import explorer
+from gamesweep.pipeline.report.drawing.chart import Chart, Panel, draw
+from gamesweep.pipeline.report.explorer import packing
+from gamesweep.pipeline.report.page import CHAPTERS
 from gamesweep.pipeline.report.source import NothingToDraw, Source
 from tests.pipeline.report.runs import CONFIGS
 

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pytest
 
 import gamesweep
-from gamesweep.pipeline.report import explorer, packing
+from gamesweep.pipeline.report import explorer
 from gamesweep.pipeline.report.atlas import inline
-from gamesweep.pipeline.report.contents import CHAPTERS
-from gamesweep.pipeline.report.explorer import columns, data
+from gamesweep.pipeline.report.explorer import columns, data, packing
+from gamesweep.pipeline.report.page import CHAPTERS
 from gamesweep.pipeline.report.source import Source
 from tests.pipeline.report.runs import axis
 
@@ -38,7 +38,7 @@ def test_rounded_numbers_keep_their_digits_their_sign_and_what_is_no_number():
     rng = np.random.default_rng(0)
     values = [*(rng.normal(size=500) * 10.0 ** rng.integers(-300, 300, 500)), 0, 5e-324]
     cells = pa.chunked_array([[*values, None, np.nan, -np.inf]], pa.float64())
-    _, held, codes = columns.encode(explorer.Column("v"), cells, digits=4)
+    _, held, codes, _ = columns.encode(explorer.Column("v"), cells, digits=4)
     expected = [float(f"{value:.3e}") for value in values]
     assert [held[code] for code in codes] == [*expected, None, "NaN", "-inf"]
     close = columns.encode(explorer.Column("v"), pa.chunked_array([[1000.121, 1000.123]]), digits=4)

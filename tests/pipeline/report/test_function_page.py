@@ -7,7 +7,8 @@ import pytest
 from matplotlib.colors import to_hex
 
 from gamesweep.pipeline import report
-from gamesweep.pipeline.report import palette
+from gamesweep.pipeline.report.drawing import palette
+from gamesweep.pipeline.report.explorer import data
 from tests.pipeline.report.browser import PHONE, Explorer, copy, paste
 
 pytestmark = pytest.mark.servers
@@ -135,3 +136,30 @@ def test_a_games_whole_strategy_has_a_menu_for_each_key_and_a_table_for_each_poi
         shown = [(row["state"], row["action"], row["chance"]) for row in side.rows()]
         assert shown == [(s, a, c) for s in "01" for a, c in (("fire", "1"), ("wait", "0"))]
         assert side.menu("action").locator("option").all_text_contents() == ["fire", "wait"]
+
+
+def test_a_rounded_result_says_so_and_close_values_of_an_axis_are_told_apart(
+    visit, sweep, monkeypatch
+):
+    monkeypatch.setattr(data, "_FEW_FLOATS", 0)
+    axes = {"k": [1.0, 1.00000001, math.pi, math.pi + 1e-9], "p": [0, 0.99999, 1]}
+    results = sweep({"function": {"call": lambda k, p: float(p), "axes": axes}})
+    with visit(report.write(results)) as page:
+        side, shown = Explorer(page, "results"), []
+        for p in ("0.99999", "1"):
+            side.type(p=p)
+            shown.append(side.text(".point .chosen td"))
+        for stop in "0123":
+            side.slider("k").fill(stop)
+            shown.append(side.point()["k"])
+        side.type(k="1.00000002")
+        assert "the nearest is shown" in side.text(".nearest")
+    assert shown == ["\N{ALMOST EQUAL TO}1", "1", "1", "1.00000001", "3.141592654", "3.141592655"]
+
+
+def test_a_mean_does_not_count_the_repeats_that_failed(visit, sweep):
+    config = {"call": lambda a, seed: a / seed, "axes": {"a": [3, 6], "seed": [0, 1, 3]}}
+    with visit(report.write(sweep({"function": config | {"errors": "record"}}))) as page:
+        side = Explorer(page, "results")
+        assert side.point() == {"a": "6", "mean of value": "4", "rows averaged": "2"}
+        assert side.text(".failure").startswith("1 of 3 rows failed")

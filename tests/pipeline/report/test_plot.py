@@ -14,9 +14,9 @@ from nbclient import NotebookClient
 from PIL import Image
 
 import gamesweep
-from gamesweep.pipeline.report import marks, palette
-from gamesweep.pipeline.report.chart import draw
-from gamesweep.pipeline.report.grid import spans
+from gamesweep.pipeline.report.drawing import marks, palette
+from gamesweep.pipeline.report.drawing.chart import draw
+from gamesweep.pipeline.report.drawing.grid import spans
 from gamesweep.pipeline.report.plot import Plot, cells, charts
 from gamesweep.pipeline.report.source import Source
 from gamesweep.solvers.errors import InputError
@@ -131,7 +131,7 @@ def test_an_aggregate_is_that_of_pandas_and_says_what_it_ran_over(grid, how):
     assert_shows(chart, panels_of(chart)[0], rows.x2, rows.x3, rows.air_gain)
     assert chart.notes == [
         f"Each point is the {how} of 6 rows, which differ in firing and air.",
-        "It passes over 1,323 rows with no value.",
+        "In all, it passes over 1,323 missing values.",
     ]
 
 
@@ -155,6 +155,8 @@ def test_there_is_a_line_for_each_expression_and_value(grid):
     ("x", "log", "joined"),
     [
         ([0, 2, 3], False, [False, True]),
+        ([1, 2, 4, 8], False, [True] * 3),
+        ([100, 200, 300, 900], False, [True, True, False]),
         ([0.1, 0.2, 0.3, 0.8, 0.9], False, [True, True, False, True]),
         ([0.001, 0.01, 0.1, 1], True, [True] * 3),
         (np.sort(np.random.default_rng(0).random(100)), False, [False] * 99),

@@ -64,6 +64,11 @@ def test_none_has_a_slot_on_its_axis_and_error_bars_stand_apart(source):
     assert len({bar[0, 0] for bar in bars}) == 9
 
 
+def test_numbers_in_slots_are_joined_and_none_is_not(source):
+    (axes,) = panels_of(chart_of(source, x="cap", y="size", aggregate="mean"))
+    np.testing.assert_array_equal(axes.lines[0].get_xdata(), [0, 1, np.nan, 2])
+
+
 def test_a_point_with_one_row_is_said_to_have_no_band(source):
     chart = chart_of(source, x="rate", y="size", where="cap = 2 AND repeat = 0", interval="ci")
     assert "too few rows for a band at 3 points" in chart.notes[-1]

@@ -5,9 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gamesweep.pipeline.report import refined, regions
 from gamesweep.pipeline.report.bins import Bins
-from gamesweep.pipeline.report.grid import BLANK, Grid
+from gamesweep.pipeline.report.drawing.grid import BLANK, Grid
+from gamesweep.pipeline.report.plot import refined, regions
 
 
 def area(corners):

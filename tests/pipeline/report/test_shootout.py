@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from gamesweep.pipeline.report.chart import draw
+from gamesweep.pipeline.report.drawing.chart import draw
 from gamesweep.pipeline.report.plot import Plot, charts
 from gamesweep.pipeline.report.shootout import CHAPTER, maps, shares
 from gamesweep.pipeline.report.source import NothingToDraw, Source

@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import PathPatch
 
 from gamesweep.pipeline import report
-from gamesweep.pipeline.report import palette
+from gamesweep.pipeline.report.drawing import palette
 from gamesweep.pipeline.report.source import NothingToDraw, Source, literal
 from gamesweep.pipeline.report.truel import charts, maps, surface
 from gamesweep.pipeline.report.truel.headlines import air_area, air_volume, headlines

@@ -8,16 +8,24 @@ export const isNumber = (value) => typeof value === "number";
 export const valueAt = (column, row) => column.values[column.codes[row]];
 
 export async function open(data) {
-  await Promise.all(data.columns.map(async (column) => (column.codes = await unpackPlanes(column.codes, data.size))));
+  await Promise.all(data.columns.flatMap((column) => ["codes", "rounded"].map(async (part) => (column[part] &&= await unpackPlanes(column[part], data.size)))));
   const having = (...roles) => data.columns.filter(({ role }) => roles.includes(role));
   const [failure, command, depth, part] = having("hidden");
   return { ...data, dimensions: having("axis", "key"), axes: having("axis"), results: having("result"), failure, command, depth, part };
 }
 
+/** The digits to show: all of a short number, and of a long one enough to tell it from its neighbours. */
+function digitsFor({ values, role }, code) {
+  let count = role === "result" || Number(values[code].toPrecision(12)) === values[code] ? 15 : 7;
+  const looksAlike = (other) => isNumber(other) && other.toPrecision(count) === values[code].toPrecision(count);
+  while (count < 17 && [values[code - 1], values[code + 1]].some(looksAlike)) count++;
+  return count;
+}
+
 /** A value for the reader. */
 export function wordsFor(column, code) {
   const value = column.values[code];
-  const plain = value === null ? "None" : !isNumber(value) ? String(value) : Number.isInteger(value) ? minus(value) : digits(value, column.role === "result" ? 15 : 7);
+  const plain = value === null ? "None" : !isNumber(value) ? String(value) : Number.isInteger(value) ? minus(value) : digits(value, digitsFor(column, code));
   return column.words[code] ?? (column.fractions?.[code]?.length <= 5 ? column.fractions[code] : plain);
 }
 

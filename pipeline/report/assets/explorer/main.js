@@ -73,7 +73,7 @@ function nearestNote(space, side, { sides }) {
   const typed = new Map();
   const differs = (column) => {
     const [asked, value] = [readNumber(chosen(keyOf(space, column, side.number))), valueAt(column, side.row)];
-    if (asked) return typed.set(column, asked.text) && !(Math.abs(asked.value - value) <= 1e-7 * Math.abs(value));
+    if (asked) return typed.set(column, asked.text) && !(Math.abs(asked.value - value) <= 1e-13 * Math.abs(value));
     // Where nothing was asked, the second map is held to the first.
     return side.number > 0 && keyOf(space, column, 1) === keyOf(space, column) && (valueAt(column, sides[0].row) ?? value) !== value;
   };

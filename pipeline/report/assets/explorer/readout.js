@@ -26,7 +26,7 @@ export function commandFor({ command, axes }, row, typed = new Map()) {
 /** `row` is undefined if the slice is empty. */
 export function showRow(box, space, side, row) {
   const { rows, isCut } = row === undefined ? { rows: [] } : rowsOfPoint(space, row);
-  const words = (column, at) => (valueAt(column, at) === null && column.role === "result" ? "–" : wordsFor(column, column.codes[at]));
+  const words = (column, at) => (valueAt(column, at) === null && column.role === "result" ? "–" : (column.rounded[at] ? "≈" : "") + wordsFor(column, column.codes[at]));
   const isTable = rows.length > 1;
   const inMenu = (column) => side.menus.some(([own, { code }]) => own === column && code !== undefined);
   const listed = space.dimensions.filter((column) => !inMenu(column) && !(isTable && column.role === "key"))

@@ -3,7 +3,7 @@
 import { isNumber, valueAt, wordsFor } from "explorer/columns.js";
 import { colourAt, digits } from "page/dom.js";
 
-const GAP = 2.5; // As in report/grid.py.
+const GAP = 2.5; // As in report/drawing/grid.py.
 const MOST_TICKS = 6;
 
 const union = (pools, codes) => [...new Set(pools.flatMap(codes))].sort((a, b) => a - b);

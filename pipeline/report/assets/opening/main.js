@@ -2,7 +2,6 @@
 // the prizes lie face up, for each of their orders.
 
 import { openingTable, payoffTable } from "opening/tables.js";
-import { legend, optima } from "opening/words.js";
 import { choose, chosen, watch } from "page/address.js";
 import { showQuery } from "page/commands.js";
 import { byId, capital, keepInView, minus, offer, reveal } from "page/dom.js";
@@ -60,8 +59,9 @@ function show(data) {
   byId("bid-payoffs-title").textContent = family.ordering === "shuffled"
     ? `The payoffs when the first prize is ${minus(prize)}`
     : `The payoffs for the order ${minus(prizes)}`;
-  byId("bid-optima").textContent = optima(family, matrices[at]);
-  byId("bid-notes").textContent = `${legend(data, family)} ${data.notes}`;
+  byId("bid-optima").textContent = matrices[at].optima;
+  byId("bid-notes").textContent = `${family.notes} ${data.notes}`;
+  byId("bid-corner").hidden = !byId("opening").querySelector(".several");
   showQuery("bid-opening-sql", family.openingSql, matrices.length * cards);
   showQuery("bid-payoffs-sql", family.payoffsSql.replaceAll("<prizes>", prizes).replaceAll("<prize>", prize), cards * cards);
   markRow(at);

@@ -1,7 +1,10 @@
 // The list of openings and the matrix of payoffs, as heat maps. `long` asks for many digits.
 
-import { costVaries, weightVaries } from "opening/words.js";
 import { INK, colourAt, digits, element, minus } from "page/dom.js";
+
+// A matrix has no ranges where they are not sharp.
+const weightVaries = ({ least, most }, at) => Boolean(least) && least[at] < most[at];
+const costVaries = ({ leastCosts, mostCosts }, at) => Boolean(leastCosts) && leastCosts[at] < mostCosts[at];
 
 function percentage(probability, long) {
   if (probability === 0) return "";

@@ -1,4 +1,4 @@
-// Reading back what report/packing.py has packed.
+// Reading back what report/explorer/packing.py has packed.
 
 /** A Response with the bytes of a text that is gzipped and in base64. */
 export function decompress(text) {

@@ -4,19 +4,23 @@ An outline follows the edges of the cells exactly. So the regions cover the same
 with no gap or overlap, and claim no smoother border than the points give.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import contourpy
 import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.typing import ColorType
 
-from gamesweep.pipeline.report.grid import BLANK, Grid
+from gamesweep.pipeline.report.drawing.grid import BLANK, Grid
 
+WRITERS = {".csv": pyarrow.csv.write_csv, ".parquet": pyarrow.parquet.write_table}
 MOST_SIDES = 400_000
 """With more sides of cells on its borders, a map is too speckled to be drawn as shapes."""
 
@@ -71,6 +75,27 @@ def paint(axes: Axes, regions: Sequence[Region], colours: Sequence[ColorType]) -
         shape = PathPatch(outline, fc=fill, ec=stroke, lw=0.35, joinstyle="round", snap=False)
         shape.set_in_layout(False)
         axes.add_artist(shape)  # add_patch would walk the whole outline in Python.
+
+
+def table(panels: Mapping[str, Sequence[Region]], categories: Sequence[str]) -> pa.Table:
+    """Return a row for each corner of the regions, which are given by their panels' names."""
+    every = [(title, region) for title, regions in panels.items() for region in regions]
+    numbered = [
+        (title, region.category, region_number, ring_number, ring)
+        for region_number, (title, region) in enumerate(every, 1)
+        for ring_number, ring in enumerate(region.rings)
+    ]
+    *labels, rings = zip(*numbered, strict=True)
+    lengths, names = [len(ring.corners) for ring in rings], pa.array(categories, pa.string())
+    panel, category, region, ring = (np.repeat(column, lengths) for column in labels)
+    x, y = np.concatenate([ring.corners for ring in rings]).T
+    corner = np.concatenate([np.arange(length) for length in lengths])
+    beyond = np.concatenate([ring.neighbours for ring in rings])
+    neighbour = names.take(pa.array(beyond, mask=beyond == BLANK))
+    return pa.table(
+        [panel, names.take(category), region, ring, corner, x, y, neighbour],
+        ["panel", "category", "region", "ring", "corner", "x", "y", "neighbour"],
+    )
 
 
 def _ring(crossings: np.ndarray, grid: Grid, cells: np.ndarray, category: int) -> Ring:

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.typing import ColorType
 
-from gamesweep.pipeline.report.chart import Fit
-from gamesweep.pipeline.report.grid import GAP, Grid, Spans, is_regular
-from gamesweep.pipeline.report.palette import INK
+from gamesweep.pipeline.report.drawing.chart import Fit
+from gamesweep.pipeline.report.drawing.grid import GAP, Grid, Spans, is_regular
+from gamesweep.pipeline.report.drawing.palette import INK
 
 
 def bitmap(axes: Axes, grid: Grid, colours: np.ndarray) -> None:
@@ -32,14 +33,17 @@ def dots(axes: Axes, x: np.ndarray, y: np.ndarray, colours: np.ndarray) -> None:
     axes.add_artist(Fit(resize))
 
 
-def line(
-    axes: Axes, x: np.ndarray, y: np.ndarray, colour: ColorType, joined: np.ndarray, mark: str = "o"
-) -> None:
+def line(axes: Axes, x: np.ndarray, y: np.ndarray, colour: ColorType, joined: np.ndarray) -> None:
     """Draw points that are sorted by x, and join each to the next where `joined` is true."""
     x, y = _broken(joined, x, y)
     marked = np.isfinite(y) & ((len(joined) < 60) | _is_alone(y))
     style: dict[str, Any] = {"ms": 3.5 if marked.sum() < 200 else 1.5, "lw": 1.3, "color": colour}
-    axes.plot(x, y, f"{mark}-", markevery=marked, rasterized=len(x) > 5000, **style)
+    axes.plot(x, y, "o-", markevery=marked, rasterized=len(x) > 5000, **style)
+
+
+def key(colour: ColorType, words: str) -> Line2D:
+    """Return the legend's entry for a `line`."""
+    return Line2D([], [], marker="o", ms=3.5, color=colour, label=words)
 
 
 def band(axes: Axes, x: np.ndarray, ends: Spans, colour: ColorType, joined: np.ndarray) -> None:
@@ -63,8 +67,9 @@ def _is_alone(y: np.ndarray) -> np.ndarray:
 
 def neighbours(x: np.ndarray, log: bool = False) -> np.ndarray:
     """Return, for each sorted x but the last, whether a plotted line may join it to the next."""
-    if x.dtype.kind in "iu" or len(x) < 2:
-        return np.diff(x) == 1
+    is_next = np.diff(x) == 1
+    if len(x) < 2 or (is_next.mean() >= 0.5 and not (x % 1).any()):  # A count, such as of cards.
+        return is_next
     if len(x) > 30 and not is_regular(x):
         return np.zeros(len(x) - 1, dtype=bool)
     steps = np.diff(np.log(x) if log else x)

@@ -13,7 +13,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from gamesweep.pipeline.report.chart import Chart, draw
+from gamesweep.pipeline.report.drawing.chart import Chart, draw
 from gamesweep.pipeline.store.reader import Reader, refuse_inside
 from gamesweep.solvers.errors import InputError
 

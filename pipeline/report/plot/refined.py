@@ -15,7 +15,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gamesweep.pipeline.report.grid import BLANK, Grid, spans
+from gamesweep.pipeline.report.drawing.grid import BLANK, Grid, spans
 
 Limits = tuple[float, float] | None
 

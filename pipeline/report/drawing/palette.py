@@ -77,9 +77,3 @@ def about_zero(label: str, values: np.ndarray, colours: Colormap = SIGNED) -> Sc
     reach = float(np.nanmax(np.abs(values), initial=0))
     reach = reach if reach > 1e-13 else 1
     return Scale(label, colours, TwoSlopeNorm(0, -reach, reach))
-
-
-def ink_on(colour: tuple[float, ...]) -> str:
-    """Return a colour for text that is legible on the background `colour`."""
-    red, green, blue = colour[:3]
-    return INK if 0.299 * red + 0.587 * green + 0.114 * blue > 0.53 else "white"

@@ -11,7 +11,7 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import matplotlib
@@ -23,8 +23,8 @@ from matplotlib.figure import Figure, FigureBase
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
-from gamesweep.pipeline.report import fonts
-from gamesweep.pipeline.report.palette import FAINT_INK, INK, Scale
+from gamesweep.pipeline.report.drawing import fonts
+from gamesweep.pipeline.report.drawing.palette import FAINT_INK, INK, Scale
 from gamesweep.pipeline.units import count
 from gamesweep.solvers.errors import InputError
 
@@ -51,12 +51,16 @@ STYLE: dict[Any, Any] = {
 @dataclass(frozen=True)
 class Panel:
     title: str
-    paint: Callable[[Any], None]
+    paint: Callable[[Any], object]
     """Draws on the panel's Matplotlib axes."""
     xlabel: str = ""
     ylabel: str = ""
     group: str = ""
     """A heading shared with neighbouring panels. A different heading starts a new row."""
+
+    def then(self, more: Callable[[Any], object]) -> "Panel":
+        """Return this panel with something more drawn on it."""
+        return replace(self, paint=lambda axes: (self.paint(axes), more(axes)))
 
 
 @dataclass(frozen=True)

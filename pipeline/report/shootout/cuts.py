@@ -1,11 +1,10 @@
-"""Choose a slice of a run's shootouts: one set of rules, two accuracies free, the others pinned."""
+"""Choose a *cut* through a run's shootouts: one set of rules, and two free accuracies."""
 
 import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from gamesweep.pipeline.accuracies.block import coordinates
-from gamesweep.pipeline.plan import Keys
 from gamesweep.pipeline.report.shootout import fights
 from gamesweep.pipeline.report.shootout.fights import POINTS, Tally
 from gamesweep.pipeline.report.slices import Points
@@ -19,7 +18,7 @@ _ACCURACIES = coordinates(MOST_SEATS)
 
 
 @dataclass(frozen=True)
-class Slice:
+class Cut:
     players: int
     rules: Mapping[str, str]
     x: str
@@ -46,7 +45,7 @@ def choose(
     axes: Sequence[str | None] = (None, None),
     panels: Sequence[str] = (),
     seat: int = 1,
-) -> Slice:
+) -> Cut:
     """Choose the shootouts for a 2D map: one set of rules, with all but two accuracies fixed.
 
     `at` gives values to fix, and names in `panels` are left free. The defaults are the rules
@@ -77,14 +76,14 @@ def choose(
     defaults = iter(points.finest(free, list(axes).count(None)))
     x, y = (name or next(defaults) for name in axes)
     rest = [name for name in names if name in free and name not in (x, y)]
-    if (fullest := points.fullest(x, y, rest, _preferences(keys, seat, rest))) is None:
+    if (fullest := _fullest(points, seat, x, y, rest)) is None:
         raise NothingToDraw(
             f"The run has no slice in which {x} and {y} both vary while the other accuracies stay "
             "fixed. Sweep a grid of two accuracies, or draw a share with plot's aggregate."
         )
     alternatives += [name for name in rest if points.axes[name].variety > 1]
     pinned = {name: (pinned | fullest)[name] for name in names if name in pinned | fullest}
-    return Slice(players, rules, x, y, pinned, alternatives)
+    return Cut(players, rules, x, y, pinned, alternatives)
 
 
 def _check_names(
@@ -135,18 +134,28 @@ def _spelling(key: str, value: object, tally: Tally) -> object:
     return None
 
 
-def _preferences(keys: Keys, seat: int, rest: Sequence[str]) -> list[str]:
-    """Return SQL that orders slices, the best first, given the accuracies that they fix.
+def _fullest(points: Points, seat: int, x: str, y: str, rest: list[str]) -> dict[str, float] | None:
+    """Return the values of `rest` that leave the fullest map of `x` and `y`, if there is one.
 
-    A good slice has no special case (equal accuracies, 0 or 1), and the seat gains by holding at
-    about half of its points. After that, evenly spread accuracies are preferred.
+    Of equally full maps, a good one has no special case (equal accuracies, 0 or 1), and the seat
+    gains by holding at about half of its points. After that, evenly spread accuracies win.
     """
-    gains = f"{equal(**keys, seat=seat)} AND air_gain > 0 AND air_best IS DISTINCT FROM 'depends'"
+    if any(points.axes[name].is_scattered for name in rest):
+        return None
+    own = equal(**points.keys, seat=seat)
+    gains = f"{own} AND air_gain > 0 AND air_best IS DISTINCT FROM 'depends'"
     gaining = f"count(*) FILTER (point IN (SELECT point FROM shootout_seats WHERE {gains}))"
-    spread = [f"({x} - {at / (len(rest) + 1):.3f}) ** 2" for at, x in enumerate(rest, 1)]
-    return [
+    preferences = [
         f"{gaining} IN (0, count(*))",
         f"list_unique([0, 1, {', '.join(rest)}]) DESC",
         f"abs(count(*) - 2 * {gaining})",
-        " + ".join(spread),
+        " + ".join(
+            f"({name} - {at / (len(rest) + 1):.3f}) ** 2" for at, name in enumerate(rest, 1)
+        ),
     ]
+    found = points.source.records(
+        f"SELECT {', '.join([*rest, 'count(*)'])} FROM {points.first_grid} "
+        f"GROUP BY ({', '.join(rest)}) HAVING min({x}) < max({x}) AND min({y}) < max({y}) "
+        f"ORDER BY {', '.join(['count(*) DESC', *preferences * bool(rest), *rest])} LIMIT 1"
+    )
+    return {name: found[0][name] for name in rest} if found else None
