@@ -51,14 +51,16 @@ def advise(
     **flags: Any,
 ) -> None:
     """Get a bid for each round of a bidding game at a real table, or review one."""
+    from gamesweep.pipeline.config.toml import read_text
+
     rules = options.given(**flags)
-    lines = read_record(record) if record else None
+    text = read_text(record, "record", "text") if record else ""
     policy = open_policy(solved, cards, _USUAL_CARDS, rules, force)
-    rounds = _replay(policy, lines) if lines else []
+    rounds = _replay(policy, read_record(text, len(policy.start.mine))) if record else []
     print(policy.rules.describe())
     if policy.rules.objective is Objective.WIN:
         print("A value is your chance to win minus your chance to lose, under optimal play.")
-    if not lines:
+    if not record:
         rounds = _follow(policy, random.Random(seed))
     if rounds:
         _review(policy, rounds)
@@ -172,20 +174,10 @@ def _review(policy: OptimalPolicy, rounds: list[Round]) -> None:
     for number, played in enumerate(rounds, 1):
         position, upcard, bid, rival_bid = played
         value = upcard.payoffs[position.mine.index(bid)][position.theirs.index(rival_bid)]
-        mine, theirs = (
-            (bid, format_value(played.cost(bid))),
-            (rival_bid, format_value(played.rival_cost())),
-        )
-        rows.append(
-            [
-                number,
-                upcard.prize,
-                *mine,
-                *theirs,
-                played.after(policy).lead,
-                format_value(float(value)),
-            ]
-        )
+        mine = bid, format_value(played.cost(bid))
+        theirs = rival_bid, format_value(played.rival_cost())
+        after = played.after(policy).lead, format_value(float(value))
+        rows.append([number, upcard.prize, *mine, *theirs, *after])
     print_table(["round", "prize", "your bid", "cost", "rival's", "cost", "lead", "value"], rows)
     mine_cost = format_value(sum(played.cost(played.bid) for played in rounds))
     rival_cost = format_value(sum(played.rival_cost() for played in rounds))

@@ -21,18 +21,13 @@ from gamesweep.solvers.matrix.precision import is_unique
 from gamesweep.solvers.numbers import readable
 
 
+@options.with_rules(tolerance=options.Tolerance)
 def bidding(
     cards: options.Cards = None,
-    objective: options.Objective = None,
-    ordering: options.Ordering = None,
-    ties: options.Ties = None,
-    negative: options.Negative = None,
     mine: Annotated[
         str | None, typer.Option(metavar="LIST", help="My hand, such as A,2,3,K.")
     ] = None,
     theirs: Annotated[str | None, typer.Option(metavar="LIST", help="The rival's hand.")] = None,
-    prizes: options.Prizes = None,
-    lead: options.Lead = None,
     pot: Annotated[
         str | None, typer.Option(metavar="POINTS", help="The points carried over from ties.")
     ] = None,
@@ -46,19 +41,18 @@ def bidding(
             "--exact/--compiled", help="Solve in fractions (default up to 5 cards) or floats."
         ),
     ] = None,
-    tolerance: options.Tolerance = None,
     solved: options.Solved = None,
     ranges: Annotated[
         bool, typer.Option(help="Show each probability's range over all optimal mixes.")
     ] = True,
     force: Force = False,
     as_json: Json = False,
+    **flags: Any,
 ) -> None:
     """Solve one bidding game (Goofspiel), from the opening or from any position."""
-    rules = options.given(
-        objective=objective, ordering=ordering, ties=ties, negative=negative, tolerance=tolerance
-    )
+    prizes, lead = flags.pop("prizes"), flags.pop("lead")
     start = options.given(mine=mine, theirs=theirs, prizes=prizes, lead=lead, pot=pot)
+    rules = options.given(**flags)
     if solved is None:
         announce(read_game(cards, upcard=upcard, **rules, **start), exact, force)
         solution = gamesweep.bidding.solve(

@@ -2,47 +2,43 @@
 
 import re
 import warnings
-from pathlib import Path
 from typing import Any
 
 from gamesweep.solvers.errors import InputError
 
-_CARD = re.compile(
-    r"([ajqkt]|-?\d+)[cdhs\u2660-\u2667]?|"
-    r"ace|one|two|three|four|five|six|seven|eight|nine|ten|jack|queen|king"
-)
-_TITLE_WORDS = frozenset(
-    {"game", "match", "goofspiel", "gops", "record", "session", "table", "day", "week", "vs", "vs."}
-)
+_CARD = re.compile(r"[ajqk]|-?\d+")
 _COLUMN = re.compile(r"\b(?:(prize|upcard)|(me|my|mine|you|yours?)\b|(the[im]|rival|opp))")
 """Matches a column heading in a game's record: group 1 the prize, 2 my bid, 3 the rival's."""
 
 
-def read_record(path: Path) -> dict[int, list[str]]:
-    """Read a bidding game's record, and return each round's words (prize and bids) by line number.
+def read_record(text: str, cards: int) -> dict[int, list[str]]:
+    """Return the words of each round (the prize and the bids) of a game of `cards`, by its line.
 
     Titles, headers, comments and a first column of round numbers are dropped.
     """
-    from gamesweep.pipeline.config.toml import read_text
-
+    lines = text.split("\n")
+    left = sum(bool(words_of(line.partition("#")[0])) for line in lines)
     rounds: dict[int, list[str]] = {}
     is_numbered = False
-    for number, whole in enumerate(read_text(path, "record", "text").split("\n"), 1):
+    for number, whole in enumerate(lines, 1):
         line, _, comment = whole.lower().partition("#")
-        place, words = f"line {number} of {path}", words_of(line)
+        place, words = f"line {number} of the record", words_of(line)
         if not rounds and re.search("prize|upcard", comment):
             _check_headings(comment, place)
-        if words and (rounds or _is_round(words)):
-            expected = str(len(rounds) + 1)
-            if is_numbered and re.findall(r"[1-9]\d*", words[0]) != [expected]:
-                raise InputError(f"{place} should be round {expected}: put the rounds in order")
-            rounds[number] = words[is_numbered:]
-        elif words:
+        if not words:
+            continue
+        left -= 1
+        is_header = not rounds and _check_headings(line, place)
+        if is_header or (not rounds and _is_title(words, is_whole_game_below=left >= cards)):
             is_numbered = len(words) > 3 and words[0] in ("round", "turn")
-            if not _check_headings(line, place):
+            if not is_header:
                 warnings.warn(f"Skipped {place} as a title: {whole.strip()}", stacklevel=1)
+        elif is_numbered and re.findall(r"[1-9]\d*", words[0]) != [str(len(rounds) + 1)]:
+            raise InputError(f"{place} should be round {len(rounds) + 1}: put the rounds in order")
+        else:
+            rounds[number] = words[is_numbered:]
     if not rounds:
-        raise InputError(f"{path} holds no round: give each a line, such as: K 10 Q")
+        raise InputError("the record holds no round: give each a line, such as: K 10 Q")
     return rounds
 
 
@@ -50,16 +46,14 @@ def words_of(text: str) -> list[str]:
     return re.findall(r"""[^\s,;:|"']+""", text)
 
 
-def _is_round(words: list[str]) -> bool:
-    """Guess whether a line of a bidding game's record gives a prize and two bids, and is no title.
+def _is_title(words: list[str], is_whole_game_below: bool) -> bool:
+    """Return whether a line before the first round is surely not a round with a typo.
 
-    A line with a typo counts, so that the typo is reported.
+    Three words may be a round in another notation, unless every round of the game still follows.
     """
-    cards = [word for word in words if _CARD.fullmatch(word)]
-    if words[0].isdigit() or 2 * len(cards) > len(words):
-        return True
-    # Three words with a number may be a round in another language, as in `cinq 5 as`.
-    return len(words) == 3 and any(map(str.isdigit, cards)) and _TITLE_WORDS.isdisjoint(words)
+    if words[0].isdigit() or 2 * sum(bool(_CARD.fullmatch(word)) for word in words) > len(words):
+        return False
+    return len(words) != 3 or is_whole_game_below
 
 
 def _check_headings(line: str, place: str) -> bool:

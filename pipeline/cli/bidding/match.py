@@ -11,6 +11,7 @@ from gamesweep.pipeline.cli.bidding import options
 from gamesweep.pipeline.cli.bidding.waiting import announce
 from gamesweep.pipeline.cli.options import Force, Json
 from gamesweep.pipeline.cli.printing import print_table, show_json
+from gamesweep.pipeline.units import count
 from gamesweep.solvers.bidding import Match, OptimalPolicy
 from gamesweep.solvers.bidding.game import Game, read_game
 from gamesweep.solvers.bidding.game.inputs import is_order, spell_cards, suit
@@ -19,7 +20,7 @@ from gamesweep.solvers.bidding.strategies.names import BEST_REPLY, NAMES, OPTIMA
 from gamesweep.solvers.errors import InputError
 
 _USUAL_CARDS = 13
-_Lead = Annotated[str | None, Option(metavar="POINTS", help="The first strategy's head start.")]
+_Lead = options.text("POINTS", "The first strategy's head start.")
 
 
 @options.with_rules(lead=_Lead, tolerance=options.Tolerance)
@@ -93,7 +94,7 @@ def _game(strategies: list[Any], cards: str | None, rules: dict[str, Any]) -> Ga
 
 def _show(result: Match, game: Game, first: str, second: str, seed: int) -> None:
     start = game.start
-    details = [f"{first} against {second}, with {game.cards} card{'s' * (game.cards > 1)}"]
+    details = [f"{first} against {second}, with {count(game.cards, 'card')}"]
     if game.rules.face_up or start.prizes != suit(game.cards):
         details.append(f"the prizes {spell_cards(start.prizes)}")
     if start.lead:

@@ -73,14 +73,10 @@ def run(
         raise typer.Exit(130) from None
     results = open_results(str(sweep.folder))
     try:
-        _summarise(out or _shortest(results.out), results, attempt)
+        _summarise(out or results.out.removeprefix(os.path.join(os.getcwd(), "")), results, attempt)
         print(end="", flush=True)
     except OSError:  # The sweep succeeded, even if the summary's pipe is closed.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _shortest(place: str) -> str:
-    return place.removeprefix(os.path.join(os.getcwd(), ""))
 
 
 def _summarise(out: str, results: Results, attempt: Attempt | None) -> None:
@@ -97,9 +93,8 @@ def _summarise(out: str, results: Results, attempt: Attempt | None) -> None:
         "Try next:",
         f"  gamesweep query {place}",
         f'  gamesweep query {place} "select * from {results.tables[0]} limit 5"',
+        f"  gamesweep report {place}",
         sep="\n",
     )
-    if results.tables != ["results"]:
-        print(f"  gamesweep report {place}")
     if "bidding_kept" in results.tables:
         print(f"  gamesweep play --solved {place}")

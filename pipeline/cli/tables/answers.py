@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 SCREEN_ROWS = 1000
 _BATCH = 10_000
-_NUMERIC = re.compile("u?(tiny|small|big|huge)int|u?integer|float|double|decimal")
 _AS_TEXT = r"DATE|TIME\w*( WITH TIME ZONE)?|INTERVAL|BLOB|BIT|BIGNUM|VARINT|UHUGEINT|VARIANT"
 """DuckDB's types that reach Python garbled, or not at all."""
 _NUMERIC = re.compile(r"u?(tiny|small|big|huge)int|u?integer|float|double|decimal")

@@ -5,6 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from gamesweep.pipeline.cli.main import app
+from gamesweep.solvers.bidding import solve
 
 GAME = "--prizes 5,1,K --objective points"
 RECORD = "prize,mine,theirs\n5,1,2\nK,3,3\n1,2,1\n"
@@ -33,10 +34,12 @@ def test_each_players_blunder_is_charged_to_its_bid():
 
 
 def test_the_advice_is_drawn_from_the_mix_that_it_shows():
-    games = [advise(f"--cards 4 --seed {seed}", 2) for seed in range(60)]
-    assert "1: 18.6% 2: 12.5% 3: 68.9%\n" in games[0]
+    assert "1: 18.6% 2: 12.5% 3: 68.9%\n" in advise("--cards 4", 2)
+    games = [advise(f"--ordering 2,1,3 --lead 1 --seed {seed}", 2) for seed in range(60)]
+    [opening] = solve(ordering=[2, 1, 3], lead=1).upcards
+    assert opening.strategy != opening.rival_strategy
     bids = Counter(re.search(r"Bid (\d)", game)[1] for game in games)
-    assert [bids[bid] / 60 for bid in "1234"] == pytest.approx([0.186, 0.125, 0.689, 0], abs=0.15)
+    assert [bids[bid] / 60 for bid in "123"] == pytest.approx(opening.strategy, abs=0.15)
 
 
 def test_undo_takes_back_a_prize_or_a_round_and_draws_nothing_anew():
