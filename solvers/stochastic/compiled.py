@@ -74,20 +74,20 @@ class Room:
         )
         mixing = _room_for_mixing(graph, method, loop, min(int(choices.max()), _MOST_UNKNOWNS))
         game = arrays.Game(*structure, graph.target, *self.numbers)
-        self._arrays = self._flat, self.plan, game, chain, replies, *mixing, self.tables
+        self._arrays = self.plan, game, chain, replies, *mixing, self.tables
 
     def resume(self, points: np.ndarray, wanted: Wanted, answers: Answers) -> bool:
         """Solve from the point and component in `signals`. Return False if one is left unsolved."""
         from gamesweep.solvers.stochastic.kernel.solve import solve_points
 
-        solve_points(points, *self._arrays, wanted, answers)
+        solve_points(points, self._flat, arrays.Work(*self._arrays, wanted, answers))
         return self.signals[POINT] >= len(points)
 
     def solve_each(
         self, point: np.ndarray, guess: np.ndarray | None, otherwise: np.ndarray
     ) -> np.ndarray:
         """Return a strategy for one-shot games. An unsolved one gets its part of `otherwise`."""
-        tables, signals, first_action = self.tables, self.signals, self._arrays[2].first_action
+        tables, signals, first_action = self.tables, self.signals, self._arrays[1].first_action
         wanted = Wanted(np.zeros(1, np.int64), np.zeros(0, np.int64), np.zeros(1, np.int64))
         answers = blank_answers(1, first_action.shape[1] - 1, wanted)
         tables.guess[:] = np.nan if guess is None else guess

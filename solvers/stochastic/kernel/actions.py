@@ -3,25 +3,18 @@
 import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
-from gamesweep.solvers.stochastic.kernel.arrays import TIE, Chain, Game, Replies
+from gamesweep.solvers.stochastic.kernel.arrays import TIE, Replies, Work
 from gamesweep.solvers.stochastic.kernel.chain import index, joint_chance, joint_gain, joints
 
 
 @subroutine
-def weigh_actions(
-    game: Game,
-    chain: Chain,
-    replies: Replies,
-    first: int,
-    last: int,
-    strategy: np.ndarray,
-    player: int,
-) -> None:
+def weigh_actions(work: Work, first: int, last: int, strategy: np.ndarray, player: int) -> None:
     """Compute what a player gains by taking each action once, into `replies.gain`.
 
     `replies.size` gets the magnitude of the terms summed, against which rounding is judged. Both
     are 0 where the player has no choice.
     """
+    game, replies = work.game, work.replies
     for state in range(first, last):
         low, high = game.first_action[state, player], game.first_action[state, player + 1]
         for action in range(low, high):
@@ -31,7 +24,7 @@ def weigh_actions(
         for joint in joints(game, state, state + 1):
             weight = joint_chance(game.chosen, strategy, joint, player)
             if weight != 0:
-                gain, size = joint_gain(game, chain, first, last, state, joint, player)
+                gain, size = joint_gain(work, first, last, state, joint, player)
                 action = index(game.chosen[joint, index(player)])
                 replies.gain[action] += weight * gain
                 replies.size[action] += weight * size

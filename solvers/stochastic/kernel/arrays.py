@@ -206,3 +206,17 @@ class Answers(NamedTuple):
     values: np.ndarray
     strategy: np.ndarray
     action_values: np.ndarray
+
+
+class Work(NamedTuple):
+    """All the arrays of the kernel, for the functions that need several kinds of them."""
+
+    plan: Plan
+    game: Game
+    chain: Chain
+    replies: Replies
+    equations: Equations
+    path: Path
+    tables: Tables
+    wanted: Wanted
+    answers: Answers

@@ -8,7 +8,7 @@ their digits, and a pivot is exactly 0 where play circles for ever.
 import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
-from gamesweep.solvers.stochastic.kernel.arrays import ENDLESS_COST, Chain, Game
+from gamesweep.solvers.stochastic.kernel.arrays import ENDLESS_COST, Chain, Game, Work
 
 
 @helper
@@ -97,15 +97,16 @@ def collect_exits(
 
 
 @subroutine
-def evaluate(game: Game, chain: Chain, first: int, last: int, strategy: np.ndarray) -> None:
+def evaluate(work: Work, first: int, last: int, strategy: np.ndarray) -> None:
     """Compute the players' expected payoffs under a strategy in the states `first` to `last - 1`.
 
     They go to `chain.values`. `collect_exits` must have filled `chain.exits` first.
     """
+    game, chain = work.game, work.chain
     count, players = last - first, game.chosen.shape[1]
     matrix, values = chain.matrix, chain.values
     for k in range(count):
-        _fill_row(game, chain, first, count, k, strategy)
+        _fill_row(work, first, count, k, strategy)
         for earlier in range(k):
             if matrix[k, earlier] != 0:
                 factor = matrix[k, earlier] / matrix[earlier, earlier]
@@ -145,9 +146,8 @@ def copy(source: np.ndarray, destination: np.ndarray, indices: range) -> None:
 
 
 @helper
-def _fill_row(
-    game: Game, chain: Chain, first: int, count: int, k: int, strategy: np.ndarray
-) -> None:
+def _fill_row(work: Work, first: int, count: int, k: int, strategy: np.ndarray) -> None:
+    game, chain = work.game, work.chain
     clear(chain.matrix[k, :count])
     clear(chain.values[k])
     for joint in joints(game, first + k, first + k + 1):
@@ -186,12 +186,13 @@ def _substitute(chain: Chain, count: int, players: int) -> None:
 
 @helper
 def joint_gain(
-    game: Game, chain: Chain, first: int, last: int, state: int, joint: int, player: int
+    work: Work, first: int, last: int, state: int, joint: int, player: int
 ) -> tuple[float, float]:
     """Return what a player gains if the players once take a joint action instead of their strategy.
 
     Also return the magnitude of the terms summed, against which rounding is judged.
     """
+    game, chain = work.game, work.chain
     players, k, end = index(game.chosen.shape[1]), index(state - first), index(last - first - 1)
     joint, player = index(joint), index(player)
     offset, bound = chain.offsets[k, player], chain.offsets[k, players + player]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
-from gamesweep.solvers.stochastic.kernel.arrays import Chain, Equations, Game
+from gamesweep.solvers.stochastic.kernel.arrays import Equations, Work
 from gamesweep.solvers.stochastic.kernel.chain import (
     add_moves,
     add_multiple,
@@ -65,23 +65,16 @@ def number_unknowns(
 
 
 @subroutine
-def linearize(
-    game: Game,
-    chain: Chain,
-    equations: Equations,
-    first: int,
-    last: int,
-    strategy: np.ndarray,
-    count: int,
-) -> None:
+def linearize(work: Work, first: int, last: int, strategy: np.ndarray, count: int) -> None:
     """Compute each mixed action's payoff advantage over its player's likeliest action.
 
     The advantages go to `gains`, and their derivatives by the unknown log odds to `system`. An
     unknown acts on an advantage directly, if another player moves in the same state, and through
     the values of the states that follow.
     """
+    equations = work.equations
     unknowns, system, gains = equations.unknowns, equations.system, equations.gains
-    evaluate(game, chain, first, last, strategy)
+    evaluate(work, first, last, strategy)
     for k in range(count):
         for row in (np.int64(k), np.int64(equations.row[unknowns[k, REFERENCE]])):
             clear(system[row, :count])
@@ -90,14 +83,14 @@ def linearize(
     for player in range(len(equations.effects)):
         clear(equations.effects[player, :count])
     for state in range(first, last):
-        _add_state(game, chain, equations, first, last, strategy, state)
+        _add_state(work, first, last, strategy, state)
     for k in range(count):
         reference, visits = equations.row[unknowns[k, REFERENCE]], equations.arrivals[k]
         gains[k, GAIN] -= gains[reference, GAIN]
         gains[k, SIZE] += gains[reference, SIZE]
         add_multiple(system[k, :count], -1.0, system[reference])
         add_multiple(visits[: last - first], -1.0, equations.arrivals[reference])
-        count_visits(chain.matrix, last - first, visits)
+        count_visits(work.chain.matrix, last - first, visits)
         state, player = unknowns[k, STATE], unknowns[k, PLAYER]
         for other in range(count):
             if unknowns[other, STATE] == state and unknowns[other, PLAYER] != player:
@@ -107,15 +100,8 @@ def linearize(
 
 
 @helper
-def _add_state(
-    game: Game,
-    chain: Chain,
-    equations: Equations,
-    first: int,
-    last: int,
-    strategy: np.ndarray,
-    state: int,
-) -> None:
+def _add_state(work: Work, first: int, last: int, strategy: np.ndarray, state: int) -> None:
+    game, equations = work.game, work.equations
     players = game.chosen.shape[1]
     for action in range(game.first_action[state, 0], game.first_action[state, players]):
         if equations.column[action] >= 0:
@@ -125,7 +111,7 @@ def _add_state(
     for joint in own:
         chosen, weight = game.chosen[joint], joint_chance(game.chosen, strategy, joint, -1)
         for player in range(players if weight != 0 else 0):
-            gain, size = joint_gain(game, chain, first, last, state, joint, player)
+            gain, size = joint_gain(work, first, last, state, joint, player)
             action = index(chosen[player])
             row, others = equations.row[action], weight / strategy[action]
             if row >= 0:

@@ -12,17 +12,7 @@ import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.actions import highest
-from gamesweep.solvers.stochastic.kernel.arrays import (
-    MIXED,
-    PURE,
-    STOP,
-    UNSOLVED,
-    Chain,
-    Equations,
-    Game,
-    Path,
-    Replies,
-)
+from gamesweep.solvers.stochastic.kernel.arrays import MIXED, PURE, STOP, UNSOLVED, Path, Work
 from gamesweep.solvers.stochastic.kernel.chain import action_range, joints
 from gamesweep.solvers.stochastic.kernel.dominance import drop_dominated
 from gamesweep.solvers.stochastic.kernel.equations import (
@@ -50,16 +40,7 @@ _LOWEST_LOGIT = -100.0
 
 @subroutine
 def mix(
-    game: Game,
-    chain: Chain,
-    replies: Replies,
-    equations: Equations,
-    path: Path,
-    first: int,
-    last: int,
-    strategy: np.ndarray,
-    guess: np.ndarray,
-    faithful: bool,
+    work: Work, first: int, last: int, strategy: np.ndarray, guess: np.ndarray, faithful: bool
 ) -> int:
     """Search for an equilibrium of the states `first` to `last - 1`, and return a status code.
 
@@ -68,13 +49,14 @@ def mix(
     weights, which avoid the forks in symmetric games, and every second one keeps the dominated
     actions. If `faithful`, there is one attempt, with all actions and one unit for all payoffs.
     """
-    _measure_scale(game, chain, path, first, last, faithful)
-    work, longest = 0.0, path.longest_step
+    game, equations, path = work.game, work.equations, work.path
+    _measure_scale(work, first, last, faithful)
+    spent, longest = 0.0, path.longest_step
     for attempt in range(1 if faithful else _ATTEMPTS):
         _begin(path, action_range(game.first_action, first, last), guess, attempt)
         if not faithful and (attempt < 2 or attempt % 2):
             for state in range(first, last):
-                drop_dominated(game, chain.exits, first, state, path.classes, False)
+                drop_dominated(game, work.chain.exits, first, state, path.classes, False)
         precision, rising, length, next_try = 0.0, 1.0, 0.0, path.first_precision
         for _ in range(_STEPS):
             _respond(game.first_action, path, first, last, strategy)
@@ -83,18 +65,18 @@ def mix(
             )
             if count < 0:
                 break
-            work += count * (count * count + 3.0 * (last - first) * (last - first))
-            if work > _MOST_WORK or replies.signals[STOP]:
+            spent += count * (count * count + 3.0 * (last - first) * (last - first))
+            if spent > _MOST_WORK or work.replies.signals[STOP]:
                 return UNSOLVED
-            _load(equations, path, count, precision, rising)
-            effort = _advance(game, chain, equations, path, first, last, strategy, count, length)
+            _load(work, count, precision, rising)
+            effort = _advance(work, first, last, strategy, count, length)
             if effort < 0:
                 length /= 2
-                _place(equations, path, count, path.by_unknown[_POSITION], _LOGIT)
+                _place(work, count, path.by_unknown[_POSITION], _LOGIT)
                 if length < _SHORTEST_STEP:
                     break
                 continue
-            _place(equations, path, count, equations.solved[1], _DIRECTION)
+            _place(work, count, equations.solved[1], _DIRECTION)
             precision, rising = path.by_unknown[_NEXT, count], equations.solved[1, count]
             # The first step has length 0, and only finds the tangent.
             length = length * (2 if effort < 3 else 1)
@@ -102,8 +84,8 @@ def mix(
             if precision >= next_try:
                 next_try = 3 * precision
                 _guess_support(game.first_action, path, first, last, strategy, precision)
-                count = polish(game, chain, equations, first, last, strategy, path.support)
-                if count >= 0 and is_equilibrium(game, chain, replies, first, last, strategy):
+                count = polish(work, first, last, strategy, path.support)
+                if count >= 0 and is_equilibrium(work, first, last, strategy):
                     return MIXED if count else PURE
             if not 0 <= precision < _LAST_PRECISION:
                 break
@@ -111,15 +93,14 @@ def mix(
 
 
 @helper
-def _measure_scale(
-    game: Game, chain: Chain, path: Path, first: int, last: int, shared: bool
-) -> None:
+def _measure_scale(work: Work, first: int, last: int, shared: bool) -> None:
+    game, exits, path = work.game, work.chain.exits, work.path
     players, largest = game.chosen.shape[1], 0.0
     for player in range(players):
         scale = 0.0
         for joint in joints(game, first, last):
-            scale = max(scale, chain.exits[joint, players + player])
-            scale = max(scale, chain.exits[joint, 2 * players] * abs(game.payoff[first, player]))
+            scale = max(scale, exits[joint, players + player])
+            scale = max(scale, exits[joint, 2 * players] * abs(game.payoff[first, player]))
         path.scale[player], largest = scale, max(largest, scale)
     for player in range(players):
         scale = largest if shared else path.scale[player]
@@ -173,15 +154,16 @@ def _exp(x: float) -> float:
 
 
 @helper
-def _load(equations: Equations, path: Path, count: int, precision: float, rising: float) -> None:
+def _load(work: Work, count: int, precision: float, rising: float) -> None:
     """Convert the current logits and their direction of change to log odds between actions.
 
     The results go to `path.by_unknown`, with the direction scaled to length 1.
     """
+    path = work.path
     position, tangent = path.by_unknown[_POSITION], path.by_unknown[_TANGENT]
     logit, direction = path.by_action[_LOGIT], path.by_action[_DIRECTION]
     for k in range(count):
-        action, reference = equations.unknowns[k, CLASS], equations.unknowns[k, REFERENCE]
+        action, reference = work.equations.unknowns[k, CLASS], work.equations.unknowns[k, REFERENCE]
         position[k] = logit[action] - logit[reference]
         tangent[k] = direction[action] - direction[reference]
     position[count], tangent[count] = precision, rising
@@ -191,14 +173,14 @@ def _load(equations: Equations, path: Path, count: int, precision: float, rising
 
 
 @helper
-def _place(equations: Equations, path: Path, count: int, vector: np.ndarray, row: int) -> None:
+def _place(work: Work, count: int, vector: np.ndarray, row: int) -> None:
     """Copy log odds, or their rates of change, from `vector` to a row of `path.by_action`.
 
     The actions that the odds are measured against get 0.
     """
     for k in range(count):
-        path.by_action[row, equations.unknowns[k, CLASS]] = vector[k]
-        path.by_action[row, equations.unknowns[k, REFERENCE]] = 0.0
+        work.path.by_action[row, work.equations.unknowns[k, CLASS]] = vector[k]
+        work.path.by_action[row, work.equations.unknowns[k, REFERENCE]] = 0.0
 
 
 @helper
@@ -212,15 +194,7 @@ def _length(vector: np.ndarray, position: np.ndarray, count: int) -> float:
 
 @helper
 def _advance(
-    game: Game,
-    chain: Chain,
-    equations: Equations,
-    path: Path,
-    first: int,
-    last: int,
-    strategy: np.ndarray,
-    count: int,
-    length: float,
+    work: Work, first: int, last: int, strategy: np.ndarray, count: int, length: float
 ) -> int:
     """Take one predictor-corrector step along the curve of logit equilibria.
 
@@ -228,23 +202,24 @@ def _advance(
 
     The new position is left in the logits, and the new tangent in `solved[1]`.
     """
+    path = work.path
     position, tangent = path.by_unknown[_POSITION], path.by_unknown[_TANGENT]
-    following, solved = path.by_unknown[_NEXT], equations.solved
+    following, solved = path.by_unknown[_NEXT], work.equations.solved
     for k in range(count + 1):
         following[k] = position[k] + length * tangent[k]
-    _place(equations, path, count, following, _LOGIT)
+    _place(work, count, following, _LOGIT)
     allowed = 0.3 * length + 1e-6
     for effort in range(6):
-        _respond(game.first_action, path, first, last, strategy)
-        linearize(game, chain, equations, first, last, strategy, count)
-        _path_system(equations, path, count)
-        solve_linear(equations.system, count + 1, 0.0, solved)
+        _respond(work.game.first_action, path, first, last, strategy)
+        linearize(work, first, last, strategy, count)
+        _path_system(work, count)
+        solve_linear(work.equations.system, count + 1, 0.0, solved)
         correction = _length(solved[0], position, count)
         if not correction <= allowed:
             break
         for k in range(count + 1):
             following[k] += solved[0, k]
-        _place(equations, path, count, following, _LOGIT)
+        _place(work, count, following, _LOGIT)
         if correction <= path.tolerance * length + 1e-7:
             for k in range(count + 1):
                 solved[0, k] = solved[1, k] - tangent[k]
@@ -255,12 +230,13 @@ def _advance(
 
 
 @helper
-def _path_system(equations: Equations, path: Path, count: int) -> None:
+def _path_system(work: Work, count: int) -> None:
     """Build the linear system for one Newton correction towards the curve of logit equilibria.
 
     Its second right-hand side gives the curve's tangent. `equations.system` must hold the
     derivatives of the payoff gains, and is overwritten.
     """
+    equations, path = work.equations, work.path
     system, position = equations.system, path.by_unknown[_POSITION]
     following, tangent = path.by_unknown[_NEXT], path.by_unknown[_TANGENT]
     for k in range(count):

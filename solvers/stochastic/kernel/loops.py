@@ -12,7 +12,7 @@ from gamesweep.solvers.stochastic.kernel.arrays import (
     WALKED,
     Chain,
     Game,
-    Replies,
+    Work,
 )
 from gamesweep.solvers.stochastic.kernel.chain import (
     action_range,
@@ -35,25 +35,18 @@ A loop with more is certified by `large/replies.py`.
 
 
 @helper
-def stay_if_better(
-    game: Game,
-    chain: Chain,
-    replies: Replies,
-    first: int,
-    last: int,
-    strategy: np.ndarray,
-    player: int,
-) -> bool:
+def stay_if_better(work: Work, first: int, last: int, strategy: np.ndarray, player: int) -> bool:
     """Let a player circle for ever where that is possible and pays more than the strategy does.
 
     No single step shows this gain, since one more round of the loop changes nothing.
     """
+    game = work.game
     if game.discount[0] < 1:
         return False
-    players, staying = game.chosen.shape[1], replies.staying
+    players, staying = game.chosen.shape[1], work.replies.staying
     for state in range(first, last):
-        gain = game.payoff[state, player] - chain.values[state - first, player]
-        better = gain > TIE * chain.values[state - first, players + player]
+        gain = game.payoff[state, player] - work.chain.values[state - first, player]
+        better = gain > TIE * work.chain.values[state - first, players + player]
         staying[state - first] = game.first_action[state, player] if better else -1
     # Each state holds the first action that is not yet known to lead out of the staying states.
     settled = False
@@ -77,12 +70,7 @@ def stay_if_better(
 
 @helper
 def _may_leave(
-    game: Game,
-    staying: np.ndarray,
-    first: int,
-    strategy: np.ndarray,
-    k: int,
-    player: int,
+    game: Game, staying: np.ndarray, first: int, strategy: np.ndarray, k: int, player: int
 ) -> bool:
     for joint in joints(game, first + k, first + k + 1):
         if game.chosen[joint, player] != staying[k]:
@@ -97,21 +85,14 @@ def _may_leave(
 
 
 @helper
-def linger_if_better(
-    game: Game,
-    chain: Chain,
-    replies: Replies,
-    first: int,
-    last: int,
-    strategy: np.ndarray,
-    player: int,
-) -> bool:
+def linger_if_better(work: Work, first: int, last: int, strategy: np.ndarray, player: int) -> bool:
     """Switch a player to actions whose gain is too small to see in one move, but adds up in a loop.
 
     A chance of 1e-15 for a prize is lost in the rounding of one step, and yet wins the prize if it
     can be tried again and again. So walk through the tied actions towards the strategy that stays
     in the component longest, and evaluate each change. Without a gain, restore the strategy.
     """
+    game, chain, replies = work.game, work.chain, work.replies
     if last - first == 1 or game.discount[0] <= _SHORT_HORIZON:
         return False
     players, actions = game.chosen.shape[1], action_range(game.first_action, first, last)
@@ -136,7 +117,7 @@ def linger_if_better(
                 value, margin = chain.values[k, player], TIE * chain.values[k, players + player]
                 duration, tried = _duration(chain, visits, k), tried + 1
                 play_only(strategy, low, high, action)
-                evaluate(game, chain, first, last, strategy)
+                evaluate(work, first, last, strategy)
                 gain = chain.values[k, player] - value
                 if gain > 5 * margin:
                     return True
@@ -146,13 +127,13 @@ def linger_if_better(
                     moving = True
                 else:
                     copy(walked, strategy, range(low, high))
-                    evaluate(game, chain, first, last, strategy)
+                    evaluate(work, first, last, strategy)
         if not moving:
             break
     replies.signals[UNTESTED] |= moving
     if tried:
         copy(replies.spare[BEFORE_TIES], strategy, actions)
-        evaluate(game, chain, first, last, strategy)
+        evaluate(work, first, last, strategy)
     return False
 
 

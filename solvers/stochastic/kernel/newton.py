@@ -3,7 +3,7 @@
 import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
-from gamesweep.solvers.stochastic.kernel.arrays import TIE, Chain, Equations, Game
+from gamesweep.solvers.stochastic.kernel.arrays import TIE, Equations, Work
 from gamesweep.solvers.stochastic.kernel.equations import (
     GAIN,
     SHARE,
@@ -26,27 +26,20 @@ Steps towards a double root behave so.
 
 
 @subroutine
-def polish(
-    game: Game,
-    chain: Chain,
-    equations: Equations,
-    first: int,
-    last: int,
-    strategy: np.ndarray,
-    support: np.ndarray,
-) -> int:
+def polish(work: Work, first: int, last: int, strategy: np.ndarray, support: np.ndarray) -> int:
     """Refine a mixed strategy by Newton's method until each player's played actions pay equally.
 
     Actions whose chance vanishes are dropped from `support`. Return the number of unknown chances
     that remain, or -1 if the method does not converge.
     """
+    game, equations = work.game, work.equations
     previous, setbacks = np.inf, 0
     for _ in range(_ITERATIONS):
         _normalize(game.first_action, first, last, strategy, support)
         count = number_unknowns(game.first_action, equations, first, last, support, strategy)
         if count < 0:
             break
-        linearize(game, chain, equations, first, last, strategy, count)
+        linearize(work, first, last, strategy, count)
         error = _scale_system(equations, count)
         stalled = not error < 0.7 * previous
         if error <= _ROUNDING or (stalled and error <= TIE / 10):

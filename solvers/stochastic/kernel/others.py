@@ -6,7 +6,7 @@ Both take the values of the states that follow the component as given.
 import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
-from gamesweep.solvers.stochastic.kernel.arrays import DIFFERENT, TIE, Chain, Game, Replies, Tables
+from gamesweep.solvers.stochastic.kernel.arrays import DIFFERENT, TIE, Tables, Work
 from gamesweep.solvers.stochastic.kernel.chain import (
     action_range,
     copy,
@@ -36,36 +36,35 @@ _NO_GAINS = 0.0, 0.0, np.inf
 
 
 @subroutine
-def find_other(
-    game: Game, chain: Chain, replies: Replies, first: int, last: int, tables: Tables
-) -> bool:
+def find_other(work: Work, first: int, last: int) -> bool:
     """Search for an equilibrium that pays otherwise, and leave it in `tables.trial`.
 
     In a loop the players first reply to each other from their least preferred actions. Then they
     change their play in one state at a time, which finds trigger strategies and other ways to break
     a tie.
     """
-    strategy, trial, work = tables.strategy, tables.trial, 0.0
+    game, chain, tables = work.game, work.chain, work.tables
+    strategy, trial, spent = tables.strategy, tables.trial, 0.0
     if last - first > 1:
         start_from(game, first, last, trial, 1.0)
-        settled = settle(game, chain, replies, first, last, trial, True)
+        settled = settle(work, first, last, trial, True)
         if settled and _pays_otherwise(chain.values, tables, first, last):
             return True
     for state in range(last - 1, first - 1, -1):
         for joint in joints(game, state, state + 1):
-            if work > _MOST_WORK or joint_chance(game.chosen, strategy, joint, -1) == 1:
+            if spent > _MOST_WORK or joint_chance(game.chosen, strategy, joint, -1) == 1:
                 continue
             if last - first == 1:
                 promising = grade_joint(game, chain.exits, state, joint)[0] != UNSTABLE
             else:
                 promising = _may_hold(game.chosen[joint], tables, state)
             if promising:
-                work += (last - first) * (game.first_joint[last] - game.first_joint[first])
+                spent += (last - first) * (game.first_joint[last] - game.first_joint[first])
                 copy(strategy, trial, action_range(game.first_action, first, last))
                 play_joint(game.first_action[state], game.chosen[joint], trial)
-                evaluate(game, chain, first, last, trial)
+                evaluate(work, first, last, trial)
                 if _pays_otherwise(chain.values, tables, first, last) and (
-                    last - first == 1 or is_equilibrium(game, chain, replies, first, last, trial)
+                    last - first == 1 or is_equilibrium(work, first, last, trial)
                 ):
                     return True
     return False
@@ -96,27 +95,20 @@ def _pays_otherwise(values: np.ndarray, tables: Tables, first: int, last: int) -
 
 
 @subroutine
-def is_unique(
-    game: Game,
-    chain: Chain,
-    replies: Replies,
-    classes: np.ndarray,
-    first: int,
-    last: int,
-    strategy: np.ndarray,
-) -> bool:
-    """Try to prove that every equilibrium pays what `strategy` pays.
+def is_unique(work: Work, first: int, last: int) -> bool:
+    """Try to prove that every equilibrium pays what `tables.strategy` pays.
 
     `chain` and `replies` must hold its values and gains. First the actions that no equilibrium
     plays are dropped. If each player's strategy then secures that player's payoff whatever the
     others do, no equilibrium pays anyone less. If no play raises the payoffs' sum, none pays more.
     """
-    players = game.chosen.shape[1]
+    game, replies, classes = work.game, work.replies, work.path.classes
+    players, strategy = game.chosen.shape[1], work.tables.strategy
     for action in action_range(game.first_action, first, last):
         classes[action] = action
     for strict_dominance in (False, True):
         for state in range(first, last if strict_dominance else first):
-            drop_dominated(game, chain.exits, first, state, classes, True)
+            drop_dominated(game, work.chain.exits, first, state, classes, True)
         if _count_choosers(game.first_action[first:last], classes) <= 1:
             for action in action_range(game.first_action, first, last):
                 if replies.gain[action] < -4 * TIE * replies.size[action]:
@@ -133,9 +125,7 @@ def is_unique(
                 for action in range(low, high):
                     shift = (action - game.chosen[joint, player]) * stride
                     if shift == 0 or strategy[action] != 0:
-                        gain, size = joint_gain(
-                            game, chain, first, last, state, joint + shift, player
-                        )
+                        gain, size = joint_gain(work, first, last, state, joint + shift, player)
                         secured += strategy[action] * gain
                         secured_size += strategy[action] * size
                         if shift == 0:
@@ -146,7 +136,7 @@ def is_unique(
             if _may_be_positive(total):
                 return False
     for player in range(-1, players if game.discount[0] == 1 else -1):
-        if _may_circle(game, chain.values, replies.staying, classes, first, last, strategy, player):
+        if _may_circle(work, first, last, player):
             return False
     return True
 
@@ -182,21 +172,13 @@ def _count_choosers(first_action: np.ndarray, classes: np.ndarray) -> int:
 
 
 @helper
-def _may_circle(
-    game: Game,
-    values: np.ndarray,
-    staying: np.ndarray,
-    classes: np.ndarray,
-    first: int,
-    last: int,
-    strategy: np.ndarray,
-    player: int,
-) -> bool:
+def _may_circle(work: Work, first: int, last: int, player: int) -> bool:
     """Return whether the others might lower a player's payoff by circling for ever.
 
     For the `player` -1, return whether all together might raise the payoffs' sum in that way.
     """
-    players = game.chosen.shape[1]
+    game, values, staying = work.game, work.chain.values, work.replies.staying
+    players, strategy = game.chosen.shape[1], work.tables.strategy
     for k in range(last - first):
         total, is_lower = _NO_GAINS, len(game.reward) > 0
         for own in range(players):
@@ -216,6 +198,6 @@ def _may_circle(
                 for outcome in outcomes(game, joint):
                     target = game.target[outcome] - first
                     inside = inside and target >= 0 and staying[target] != 0
-                stays |= inside and is_possible(game.chosen[joint], classes)
+                stays |= inside and is_possible(game.chosen[joint], work.path.classes)
             staying[k], settled, remains = stays, settled and stays, remains or stays
     return remains

@@ -4,14 +4,7 @@ import numpy as np
 
 from gamesweep.solvers.jit import helper, subroutine
 from gamesweep.solvers.stochastic.kernel.actions import highest, play_only
-from gamesweep.solvers.stochastic.kernel.arrays import (
-    BEFORE_REPLY,
-    ENDLESS_COST,
-    TIE,
-    Chain,
-    Game,
-    Replies,
-)
+from gamesweep.solvers.stochastic.kernel.arrays import BEFORE_REPLY, ENDLESS_COST, TIE, Game, Work
 from gamesweep.solvers.stochastic.kernel.chain import action_range, copy, evaluate, joints
 from gamesweep.solvers.stochastic.kernel.replies import break_ties, improve, is_equilibrium
 
@@ -113,26 +106,19 @@ def start_from(game: Game, first: int, last: int, strategy: np.ndarray, sign: fl
 
 
 @subroutine
-def settle(
-    game: Game,
-    chain: Chain,
-    replies: Replies,
-    first: int,
-    last: int,
-    strategy: np.ndarray,
-    by_tie_rule: bool,
-) -> bool:
+def settle(work: Work, first: int, last: int, strategy: np.ndarray, by_tie_rule: bool) -> bool:
     """Let players switch to best replies in turn, and return whether that ends in equilibrium."""
-    players, content = game.chosen.shape[1], 0
-    actions, before = action_range(game.first_action, first, last), replies.spare[BEFORE_REPLY]
-    evaluate(game, chain, first, last, strategy)
+    players, content = work.game.chosen.shape[1], 0
+    actions = action_range(work.game.first_action, first, last)
+    before = work.replies.spare[BEFORE_REPLY]
+    evaluate(work, first, last, strategy)
     for turn in range(_ROUNDS * players):
         player = turn % players
         copy(strategy, before, actions)
-        if improve(game, chain, replies, first, last, strategy, player, TIE, False) < 0:
+        if improve(work, first, last, strategy, player, TIE, False) < 0:
             return False
         if by_tie_rule:
-            break_ties(game, chain, replies, first, last, strategy, player)
+            break_ties(work, first, last, strategy, player)
         content = 1 if _differ(strategy, before, actions) else content + 1
         if content == players:
             return True
@@ -140,19 +126,12 @@ def settle(
 
 
 @subroutine
-def search_loop(
-    game: Game,
-    chain: Chain,
-    replies: Replies,
-    first: int,
-    last: int,
-    strategy: np.ndarray,
-    most: float,
-) -> bool:
+def search_loop(work: Work, first: int, last: int, strategy: np.ndarray, most: float) -> bool:
     """Try each pure strategy in a loop of states, and return whether one is an equilibrium.
 
     It is left in `strategy`. Return False at once if there are over `most` strategies.
     """
+    game = work.game
     count = 1.0
     for state in range(first, last):
         count = min(count * (game.first_joint[state + 1] - game.first_joint[state]), 2 * most)
@@ -164,8 +143,8 @@ def search_loop(
             rest, joint = divmod(rest, game.first_joint[state + 1] - game.first_joint[state])
             joint += game.first_joint[state]
             play_joint(game.first_action[state], game.chosen[joint], strategy)
-        evaluate(game, chain, first, last, strategy)
-        if is_equilibrium(game, chain, replies, first, last, strategy):
+        evaluate(work, first, last, strategy)
+        if is_equilibrium(work, first, last, strategy):
             return True
     return False
 

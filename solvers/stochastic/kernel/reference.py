@@ -16,7 +16,8 @@ T = TypeVar("T")
 def by_reference(arrays: T) -> T:
     """Return a named tuple for passing to a large `subroutine`, which LLVM does not inline.
 
-    Its fields are read as constants, which they are only once the tuple has been stored.
+    Its fields are read as constants, which they are only once the tuple has been stored. A
+    field that is a named tuple is read as a reference too.
     """
     return arrays
 
@@ -42,13 +43,17 @@ class _Fields(AttributeTemplate):
     key = _Reference
 
     def generic_resolve(self, kind: _Reference, name: str) -> Any:  # type: ignore[override]
-        return dict(zip(kind.arrays.fields, kind.arrays, strict=True)).get(name)
+        field = dict(zip(kind.arrays.fields, kind.arrays, strict=True)).get(name)
+        return _Reference(field) if isinstance(field, types.BaseNamedTuple) else field
 
 
 @extending.lower_getattr_generic(_Reference)
 def _read_field(context: Any, builder: Any, kind: _Reference, address: Any, name: str) -> Any:
     place = kind.arrays.fields.index(name)
-    field = builder.load(cgutils.gep_inbounds(builder, address, 0, place))
+    address = cgutils.gep_inbounds(builder, address, 0, place)
+    if isinstance(kind.arrays[place], types.BaseNamedTuple):
+        return address
+    field = builder.load(address)
     field.set_metadata("invariant.load", builder.module.add_metadata([]))  # Loops may keep it.
     return imputils.impl_ret_borrowed(context, builder, kind.arrays[place], field)
 

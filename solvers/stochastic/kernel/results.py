@@ -3,7 +3,7 @@
 import numpy as np
 
 from gamesweep.solvers.jit import helper
-from gamesweep.solvers.stochastic.kernel.arrays import Answers, Chain, Game, Plan, Tables, Wanted
+from gamesweep.solvers.stochastic.kernel.arrays import Work
 from gamesweep.solvers.stochastic.kernel.chain import (
     collect_exits,
     copy,
@@ -16,19 +16,13 @@ from gamesweep.solvers.stochastic.kernel.chain import (
 
 
 @helper
-def follow(
-    plan: Plan,
-    game: Game,
-    chain: Chain,
-    tables: Tables,
-    wanted: Wanted,
-    answers: Answers,
-    point: int,
-) -> None:
+def follow(work: Work, point: int) -> None:
     """Store the chance of each way for the game to end, and its expected number of moves.
 
     These are plain chances and counts, so the game's discounts are overwritten with 1.
     """
+    plan, game, chain, tables = work.plan, work.game, work.chain, work.tables
+    wanted, answers = work.wanted, work.answers
     reached, first_state, steps, endless = tables.reached, plan.first_state, 0.0, 0.0
     if not plan.follows:
         copy(tables.strategy, tables.reported, range(len(tables.strategy)))
@@ -44,19 +38,20 @@ def follow(
             answers.endings[point, wanted.ending[first]] += reached[first]
         elif entered:
             collect_exits(game, chain.exits, first, last, tables.best, tables.strategy, np.int64(0))
-            evaluate(game, chain, first, last, tables.strategy)
+            evaluate(work, first, last, tables.strategy)
             count_visits(chain.matrix, last - first, reached[first:last])
             for state in range(first, last):
                 steps += reached[state]
                 if chain.closed[state - first]:
                     endless += reached[state]
                     answers.endings[point, wanted.ending[state]] += reached[state]
-                _pass_on(game, tables, first, state)
+                _pass_on(work, first, state)
     answers.endless[point], answers.steps[point] = endless, np.inf if endless > 0 else steps
 
 
 @helper
-def _pass_on(game: Game, tables: Tables, first: int, state: int) -> None:
+def _pass_on(work: Work, first: int, state: int) -> None:
+    game, tables = work.game, work.tables
     for joint in joints(game, state, state + 1):
         taken = tables.reached[state] * joint_chance(game.chosen, tables.strategy, joint, -1)
         if taken != 0:
@@ -66,7 +61,8 @@ def _pass_on(game: Game, tables: Tables, first: int, state: int) -> None:
 
 
 @helper
-def keep(tables: Tables, wanted: Wanted, answers: Answers, point: int) -> None:
+def keep(work: Work, point: int) -> None:
+    tables, wanted, answers = work.tables, work.wanted, work.answers
     for k in range(len(wanted.states)):
         for player in range(answers.values.shape[2]):
             answers.values[point, k, player] = tables.values[wanted.states[k], player]
