@@ -95,8 +95,6 @@ class BatchSolver:
     [[0.0], [0.5]]
     """
 
-    _compares = True
-
     def __init__(
         self,
         make_game: Callable[..., Game],
@@ -177,14 +175,7 @@ class BatchSolver:
     ) -> None:
         for row in rows[has_mistake(layout.graph, numbers)]:
             self._read(columns.point(row))  # It raises the error that names the mistake.
-        answers = engine.run(
-            layout.graph,
-            numbers,
-            layout.wanted,
-            self._method,
-            layout.guess,
-            compares=self._compares,
-        )
+        answers = engine.run(layout.graph, numbers, layout.wanted, self._method, layout.guess)
         solution._fill(rows, layout.legend, answers)
         if layout.explored and self._measure:
             for k in np.flatnonzero(answers.status < UNSOLVED).tolist():
@@ -220,12 +211,6 @@ class BatchSolver:
         except Exception as error:
             error.add_note(f"The game's parameters were {where}.")
             raise
-
-
-class OneEquilibriumSolver(BatchSolver):
-    """A faster `BatchSolver` that leaves `several` None, for a game with a search of its own."""
-
-    _compares = False
 
 
 def _solution(explored: Explored, answers: Answers, point: int) -> Solution:

@@ -47,14 +47,12 @@ def run(
     method: int,
     given: np.ndarray | None = None,
     progress: Progress | None = None,
-    compares: bool = True,
 ) -> Answers:
     """Solve a game for each row of numbers in `points`. All floats of an unsolved point are NaN.
 
-    `given` is the strategy to evaluate or, for the other methods, a guess. Unless it `compares` the
-    equilibrium with others, `several` stays unknown.
+    `given` is the strategy to evaluate or, for the other methods, a guess.
     """
-    job = _Job(graph, points, wanted, method, given, new_signals(), compares and method != EVALUATE)
+    job = _Job(graph, points, wanted, method, given, new_signals())
     # `compiling.only_compiled` holds for the caller's thread alone.
     if points.size <= _MOST_NUMBERS_WITHOUT_THREAD or not compiling.may_interpret():
         return job.solve()
@@ -86,12 +84,11 @@ class _Job:
         method: int,
         given: np.ndarray | None,
         signals: np.ndarray,
-        compares: bool,
         parent: "_Job | None" = None,
     ) -> None:
         """A job with a `parent` looks briefly for a second equilibrium, from the guess `given`."""
         self.graph, self.points, self.wanted, self.method = graph, points, wanted, method
-        self.room = Room(graph, method, signals, not parent, compares)
+        self.room = Room(graph, method, signals, not parent, not parent and method != EVALUATE)
         self.answers = blank_answers(len(points), graph.players, wanted)
         self._parent, self._line = parent, ""
         self._second_guesses: dict[int, np.ndarray] = {}
@@ -111,11 +108,7 @@ class _Job:
                     self._follow(point)
             for point, guess in self._second_guesses.items():
                 self._compare(point, guess)
-        if (
-            self.room.plan.compares
-            and self.graph.players <= 2
-            and (answers.several == UNKNOWN).any()
-        ):
+        if self.graph.players <= 2 and (answers.several == UNKNOWN).any():
             answers.several[self._has_a_value() & (answers.status != UNSOLVED)] = UNIQUE
         if self.graph.has_rewards:
             for table in answers.values, answers.action_values:
@@ -208,7 +201,7 @@ class _Job:
         if self.answers.several[point] == UNKNOWN:
             start = self.wanted._replace(states=self.wanted.states[:1])
             point_only = self.points[point : point + 1]
-            job = _Job(self.graph, point_only, start, SEARCH, guess, self.room.signals, False, self)
+            job = _Job(self.graph, point_only, start, SEARCH, guess, self.room.signals, self)
             change = abs(job.solve().values[0, 0] - self.answers.values[point, 0])
             sizes = job.room.tables.values[start.states[0], self.graph.players :]
             self.answers.several[point] = SEVERAL if (change > DIFFERENT * sizes).any() else UNKNOWN

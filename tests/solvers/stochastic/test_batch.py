@@ -95,10 +95,3 @@ def test_a_mistake_at_a_later_point_names_that_point():
 def test_columns_of_unequal_length_are_refused():
     with pytest.raises(InputError, match=r"a \(2,\), b \(1,\)"):
         stochastic.BatchSolver(Duel).solve({"a": [0.5, 0.7], "b": [0.5]})
-
-
-def test_leaving_out_the_search_for_other_equilibria_changes_only_several():
-    points = {"a": [0.3, 0.6], "b": [0.5, 0.5]}
-    solved, one = (x(Duel).solve(points) for x in (batch.BatchSolver, batch.OneEquilibriumSolver))
-    assert (solved.several.tolist(), one.several.tolist()) == ([False, False], [None, None])
-    assert np.array_equal(solved.payoffs, one.payoffs)
