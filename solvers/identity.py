@@ -31,20 +31,23 @@ def source_digests(*packages: str) -> dict[str, str]:
 
 def module_digest(module: str) -> str:
     """Return a checksum of a solver module and all that it imports from `solvers`, at any depth."""
-    digests = dict(source_digests("gamesweep.solvers"))
     files: set[str] = set()
     waiting = [module]
     while waiting:
-        stem = waiting.pop().replace(".", "/")
-        for file in {f"{stem}.py", f"{stem}/__init__.py"} & digests.keys() - files:
+        if (file := _file_of(waiting.pop())) and file not in files:
             files.add(file)
-            waiting += _imported_names(file)
-    return digest([(file, digests[file]) for file in sorted(files)])
+            waiting += _imported_modules(file)
+    return digest([(file, source_digests("gamesweep.solvers")[file]) for file in sorted(files)])
+
+
+def _file_of(module: str) -> str | None:
+    stem, files = module.replace(".", "/"), source_digests("gamesweep.solvers")
+    return next((file for file in (f"{stem}.py", f"{stem}/__init__.py") if file in files), None)
 
 
 @functools.cache
-def _imported_names(file: str) -> list[str]:
-    """List the dotted names that a solver's source file imports. Some of them are modules."""
+def _imported_modules(file: str) -> list[str]:
+    """List the modules that a source file imports, or imports a name from."""
     package = ".".join(Path(file).parts[:-1])
     names = []
     source = Path(__file__).parent / Path(file).relative_to("gamesweep/solvers")
@@ -53,5 +56,6 @@ def _imported_names(file: str) -> list[str]:
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             base = resolve_name("." * node.level + (node.module or ""), package)
-            names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
+            imported = (f"{base}.{alias.name}" for alias in node.names)
+            names += [name if _file_of(name) else base for name in imported]
     return names

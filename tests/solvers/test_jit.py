@@ -112,6 +112,7 @@ def test_a_constant_imported_through_other_modules_is_noticed(copy):
         (copy / "gamesweep/solvers/deep/values.py").write_text(f"N = {value}")
         assert ask(copy) == [(value, False)]
     (copy / "gamesweep/solvers/unrelated.py").write_text("N = 5")
+    (copy / "gamesweep/solvers/__init__.py").write_text("from . import unrelated")
     assert ask(copy) == [(4, True)]
 
 
