@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -31,6 +32,14 @@ def shortened(text: str, most: int = 60) -> str:
     """Return the text on one line, cut off after `most` characters."""
     text = " ".join(text.split())
     return text if len(text) <= most else text[: most - 1] + "\N{HORIZONTAL ELLIPSIS}"
+
+
+def labels(texts: Iterable[str], most: int) -> dict[str, str]:
+    """Return a label for each text: shortened, or wrapped if that would make two look alike."""
+    short = {text: shortened(text, most) for text in texts}
+    if len(set(short.values())) == len(short):
+        return short
+    return {text: textwrap.fill(shortened(text, 10 * most), max(most, 32)) for text in short}
 
 
 def left_out(figure: str, **options: Sequence[object]) -> list[str]:

@@ -93,6 +93,8 @@ def payoffs(
     known = known_ranges(rows["payoff"].reshape(1, len(mine), -1), *mixes, error)
     ranges = Ranges(known[1].least[0], known[1].most[0]) if known else None
     notes = [optima(mine["bid"], known, 0, error)]
+    if ranges and (ranges.least < ranges.most).any():
+        notes.append("A black line spans a cost's range.")
     notes += family.notes(source, "payoffs", games.families(source))
     notes += ["The option prize draws another first prize."] * (len(set(firsts)) > 1)
     across = "The rival's bid, and his optimal mix in per cent"

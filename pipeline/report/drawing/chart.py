@@ -227,10 +227,10 @@ def _add_legend(body: FigureBase, handles: Sequence[Artist], width: float) -> fl
     if not handles:
         return 0
     labels = _labels(handles)
-    widest = 0.55 + 0.068 * max(map(fonts.width, labels))
+    widest = 0.55 + 0.068 * max(fonts.width(line) for one in labels for line in one.split("\n"))
     rows = math.ceil(len(handles) / max(1, int(width / widest)))
     columns = math.ceil(len(handles) / rows)
     body.legend(
         handles, labels, ncols=columns, loc="outside lower center", frameon=False, fontsize=8.5
     )
-    return 0.19 * rows + 0.15
+    return 0.19 * rows * max(1 + one.count("\n") for one in labels) + 0.15

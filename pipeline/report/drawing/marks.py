@@ -72,7 +72,8 @@ def neighbours(x: np.ndarray, log: bool = False) -> np.ndarray:
         return is_next
     if len(x) > 30 and not is_regular(x):
         return np.zeros(len(x) - 1, dtype=bool)
-    steps = np.diff(np.log(x) if log else x)
+    is_geometric = x[0] > 0 and np.allclose(x[1:] / x[:-1], x[1] / x[0])
+    steps = np.diff(np.log(x) if log or is_geometric else x)
     around = np.maximum(np.append(0, steps[:-1]), np.append(steps[1:], 0))
     return (steps <= GAP * around) | (len(steps) == 1)
 

@@ -69,7 +69,7 @@ def _data(space: Space, parts: Sequence[Points], most: int) -> dict[str, Any]:
     digits = 7 if len(rows) * floats <= _FEW_FLOATS else 4
     axes = {one.name: encode(one, rows[one.name]) for one in [*space.axes, *space.row_keys]}
     results = [encode(one, rows[one.name], digits) for one in space.results]
-    hidden = [encode(Column(name), rows[name]) for name in (_FAILURE, _COMMAND, _DEPTH)]
+    hidden = [encode(Column(name, name[1:]), rows[name]) for name in (_FAILURE, _COMMAND, _DEPTH)]
     part = np.repeat(np.arange(len(parts)), [len(table) for table, _ in read])
     hidden.append(Encoded(Column("_part"), list(range(len(parts))), part))
 

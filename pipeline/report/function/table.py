@@ -12,7 +12,7 @@ from gamesweep.pipeline.report import design
 from gamesweep.pipeline.report.explorer import Column, Part, Space
 from gamesweep.pipeline.report.slices import Axis, Points
 from gamesweep.pipeline.report.source import Rows, Source
-from gamesweep.pipeline.report.words import listing, number, shortened
+from gamesweep.pipeline.report.words import labels, listing, number, shortened
 from gamesweep.pipeline.store.sql import identifier
 from gamesweep.pipeline.store.widening import ERROR
 from gamesweep.pipeline.units import count
@@ -42,12 +42,12 @@ def headlines(source: Source) -> list[str]:
 def space(source: Source) -> Space:
     points, returned = _points(source), _returned(source)
     # Text that differs at nearly every point of a user's table is a label, and not an axis.
-    labels = [axis.name for axis in points.axes.values() if axis.is_scattered and not axis.ends]
-    axes = [name for name in points.axes if name not in [*_REPEATS, *labels]] or list(points.axes)
+    tags = [axis.name for axis in points.axes.values() if axis.is_scattered and not axis.ends]
+    axes = [name for name in points.axes if name not in [*_REPEATS, *tags]] or list(points.axes)
     sample = _sample(source, list(points.axes), returned)
     row_keys = _row_keys(sample, returned)
     is_crowded = _count(sample, [_POINT, *row_keys]) < len(sample)
-    repeats = [axis.variety for name, axis in points.axes.items() if name not in [*axes, *labels]]
+    repeats = [axis.variety for name, axis in points.axes.items() if name not in [*axes, *tags]]
     is_averaged, size = is_crowded or math.prod(repeats) > 1, points.rows
     # The first result is shown first. It should vary, and of a game's, the user's measures lead.
     names = sorted(returned, key=lambda name: _is_game(returned) and bool(_USUAL.fullmatch(name)))
@@ -56,7 +56,7 @@ def space(source: Source) -> Space:
     )
     names.sort(key=lambda name: _count(sample, [*row_keys, name]) == _count(sample, row_keys))
     kinds = {name: returned[name] for name in names if name not in row_keys}
-    kinds |= {name: pa.string() for name in labels if name not in axes}
+    kinds |= {name: pa.string() for name in tags if name not in axes}
     results = [_result(name, kind, is_averaged) for name, kind in kinds.items()]
     if is_averaged:
         results.append(Column("_rows", "rows averaged", f"count(*) - count({_failure(source)})"))
@@ -110,7 +110,9 @@ def _failure(source: Source) -> str:
 
 def _swept(axis: Axis) -> str:
     if not axis.is_scattered and len(axis.slices) <= 8:
-        values = [shortened(str(piece.high).removesuffix(".0"), 40) for piece in axis.slices]
+        values = list(
+            labels((str(one.high).removesuffix(".0") for one in axis.slices), 40).values()
+        )
         return f"{axis.name} {'takes the values' if values[1:] else 'is'} {listing(values)}."
     many = "many" if axis.is_scattered else f"{len(axis.slices):,}"
     ends = [number(end, 6 if axis.is_scattered else 12) for end in axis.ends or ()]

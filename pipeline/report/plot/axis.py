@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from gamesweep.pipeline.report import words
 from gamesweep.pipeline.report.bins import Bins
 from gamesweep.pipeline.report.drawing import grid
 from gamesweep.pipeline.report.drawing.chart import verbatim
 from gamesweep.pipeline.report.plot.expressions import FEW_LABELS, Expression
 from gamesweep.pipeline.report.plot.options import Limits
 from gamesweep.pipeline.report.source import Rows, literal
-from gamesweep.pipeline.report.words import in_order, shortened
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class PlotAxis:
     def with_slots(self, rows: Rows, on_map: bool) -> "PlotAxis":
         held = []
         if not self.expression.is_number:
-            held = in_order(rows[self.name])
+            held = words.in_order(rows[self.name])
         elif on_map and self.is_whole and not self.log:
             held = np.unique(rows[self.name]).tolist()
             held = held if len(held) <= FEW_LABELS else []
@@ -98,8 +98,8 @@ class PlotAxis:
         if self.log:
             axes.set(**{f"{self.name}scale": "log"})
         if self.slots:
-            labels = [v if isinstance(v, str) else f"{v:.0f}" for v in self.slots]
-            labels = [verbatim(shortened(label, 24)) for label in labels]
+            texts = [v if isinstance(v, str) else f"{v:.0f}" for v in self.slots]
+            labels = list(map(verbatim, words.labels(texts, 24).values()))
             every = -(-len(labels) // FEW_LABELS)
             axis.set_ticks(range(0, len(labels), every), labels[::every])
             if self.name == "x" and len(labels) * (1 + max(map(len, labels))) > 32:

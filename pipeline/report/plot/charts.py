@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -20,12 +20,12 @@ from gamesweep.pipeline.report.drawing.palette import INK
 from gamesweep.pipeline.report.plot import colours, regions
 from gamesweep.pipeline.report.plot.axis import PlotAxis, extent
 from gamesweep.pipeline.report.plot.cells import Cells
-from gamesweep.pipeline.report.plot.expressions import Expression, choose_table
+from gamesweep.pipeline.report.plot.expressions import choose_table
 from gamesweep.pipeline.report.plot.maps import DASHES, MapPanel
 from gamesweep.pipeline.report.plot.options import Plot
-from gamesweep.pipeline.report.plot.selection import MEASURE, Selection
+from gamesweep.pipeline.report.plot.selection import MEASURE
 from gamesweep.pipeline.report.source import Rows, Source
-from gamesweep.pipeline.report.words import in_order, listing, number, shortened
+from gamesweep.pipeline.report.words import in_order, labels, listing, number, shortened
 from gamesweep.pipeline.units import count
 from gamesweep.solvers.errors import InputError
 
@@ -33,7 +33,8 @@ MOST_PANELS = 36
 MOST_LINES = 30
 _UNFINISHED = "The run is unfinished: rows may be missing."
 
-Parts = dict[tuple[str, ...], Rows]
+Key = tuple[str, ...]
+Parts = dict[Key, Rows]
 """A plot's rows, split by the values that define its panels or its lines."""
 
 
@@ -44,12 +45,12 @@ class PlotChart(Chart):
     cells: Cells
     parts: Parts
     """The rows of each panel, by its values of the expressions in `panels`."""
-    maps: Mapping[tuple[str, ...], MapPanel] = field(default_factory=dict)
+    maps: Mapping[Key, MapPanel] = field(default_factory=dict)
     categories: Sequence[str] = ()
     """The categories of a map's colours, if it has no scale."""
 
     @property
-    def keyed(self) -> dict[tuple[str, ...], Panel]:
+    def keyed(self) -> dict[Key, Panel]:
         """The panels by the keys of `parts`, for a game's figure to arrange and add to."""
         return dict(zip(self.parts, self.panels, strict=True))
 
@@ -80,7 +81,7 @@ def _maps(cells: Cells) -> PlotChart:
     maps = {name: MapPanel(held, cells.axes) for name, held in parts.items()}
     extents = [_extent(axis, rows, list(maps.values())) for axis in cells.axes]
 
-    def paint(name: tuple[str, ...], axes: Axes) -> None:
+    def paint(name: Key, axes: Axes) -> None:
         maps[name].paint(axes, [kind.colour for kind in key.kinds])
         if plot.contour:
             maps[name].paint_contours(axes, plot.contour)
@@ -103,7 +104,8 @@ def _lines(cells: Cells) -> PlotChart:
     keys, log = [key for key in selection.keys if key not in selection.panels], "y" in plot.log
     lines = list(_split(rows, keys, MOST_LINES, "lines"))
     ordered = len(lines) > 3 and len(keys) == 1 and any(k.is_number for k in selection.by.values())
-    names = [", ".join(_line_words(selection, line, named=False)) for line in lines]
+    ys = [[plot.y[int(line[-1])]] if MEASURE in keys else [] for line in lines]
+    names = [", ".join([*line[: len(plot.by)], *y]) for line, y in zip(lines, ys, strict=True)]
     inks = dict(zip(lines, colours.of_kinds(plot, names, ordered), strict=True))
     heights = np.where(log & (rows["value"] <= 0), np.nan, rows["value"])
     parts = _panel_rows(cells, {"value": heights})
@@ -111,7 +113,7 @@ def _lines(cells: Cells) -> PlotChart:
     # The marks in one slot stand side by side, so that none hides another.
     shifts = np.linspace(-0.3, 0.3, len(lines) + 2)[1:-1] * bool(axis.slots)
 
-    def paint(name: tuple[str, ...], axes: Axes) -> None:
+    def paint(name: Key, axes: Axes) -> None:
         for line, held in _split(parts[name], keys, MOST_LINES, "lines").items():
             _paint_line(held, axis, inks[line], shifts[lines.index(line)], axes)
         marks.rule(axes, "x" * axis.is_whole)
@@ -119,7 +121,7 @@ def _lines(cells: Cells) -> PlotChart:
         axes.set_yscale("log" if log and np.isfinite(heights).any() else "linear")
         axes.set_ylim(plot.ylim or extent(reach, log))
 
-    legend = [marks.key(ink, ", ".join(_line_words(selection, line))) for line, ink in inks.items()]
+    legend = list(map(marks.key, inks.values(), _captions(cells, keys, lines, ", ")))
     height = " of ".join(filter(None, [plot.aggregate, ", ".join(plot.y)]))
     framed = _framed(cells, parts, paint, height, _line_notes(plot, rows))
     return replace(framed, legend=legend if keys else [], aspect=0.7)
@@ -128,20 +130,18 @@ def _lines(cells: Cells) -> PlotChart:
 def _framed(
     cells: Cells,
     parts: Parts,
-    paint: Callable[[tuple[str, ...], Axes], None],
+    paint: Callable[[Key, Axes], None],
     ylabel: str,
     notes: Sequence[str],
 ) -> PlotChart:
     """Return what maps and lines have in common: the panels, their labels and the caption."""
     plot, selection = cells.plot, cells.selection
-    labels = [
+    sides = [
         shortened(default, 40) if own is None else own
         for own, default in ((plot.xlabel, plot.x), (plot.ylabel, ylabel))
     ]
-    panels = [
-        Panel("\n".join(_equations(selection.panels, name)), partial(paint, name), *labels)
-        for name in parts
-    ]
+    titles = zip(parts, _captions(cells, list(selection.panels), parts, "\n"), strict=True)
+    panels = [Panel(title, partial(paint, name), *sides) for name, title in titles]
     last = len({name[-1:] for name in parts})
     rows = math.ceil(len(parts) / (3 if len(parts) <= 9 else 4))
     in_table = len(plot.panels) > 1 and 1 < last <= 4 and len(parts) % last == 0
@@ -177,25 +177,23 @@ def _split(rows: Rows, keys: Sequence[str], most: int, what: str) -> Parts:
     return {name: rows.where(**dict(zip(keys, name, strict=True))) for name in names}
 
 
-def _equations(keys: Mapping[str, Expression], values: Sequence[str]) -> list[str]:
-    """Return the labels of a panel or line: "name = value" for each expression that defines it.
+def _captions(cells: Cells, keys: Sequence[str], names: Iterable[Key], between: str) -> list[str]:
+    """Return the label of each panel or line: "name = value" for each key that defines it.
 
     Text that an expression computed is taken to be a label already, and gets no name.
     """
-    return [
-        shortened(value, 40)
-        if key.kind == "text" and not key.is_column
-        else f"{shortened(key.text, 20)} = {shortened(value.removesuffix('.0'), 20)}"
-        for key, value in zip(keys.values(), values, strict=False)
-    ]
-
-
-def _line_words(selection: Selection, line: tuple[str, ...], named: bool = True) -> list[str]:
-    words = _equations(selection.by, line) if named else list(line[: len(selection.by)])
-    if MEASURE in selection.keys:
-        measure = selection.values[int(line[-1])].text
-        words.append(shortened(measure, 30) if named else measure)
-    return words
+    selection, columns = cells.selection, []
+    for key, values in zip(keys, zip(*names, strict=True), strict=True):
+        if key == MEASURE:
+            start, most, texts = "", 30, [selection.values[int(at)].text for at in values]
+        elif (one := (selection.panels | selection.by)[key]).kind == "text" and not one.is_column:
+            start, most, texts = "", 40, list(values)
+        else:
+            texts = [value.removesuffix(".0") if one.is_number else value for value in values]
+            start, most = f"{shortened(one.text, 20)} = ", 20
+        short = labels(texts, most)
+        columns.append([start + short[text] for text in texts])
+    return list(map(between.join, zip(*columns, strict=True))) or [""]
 
 
 def _extent(axis: PlotAxis, rows: Rows, maps: Sequence[MapPanel]) -> tuple[float, float] | None:

@@ -13,7 +13,7 @@ from matplotlib.ticker import PercentFormatter
 from gamesweep.pipeline.report.drawing import palette
 from gamesweep.pipeline.report.plot.options import Plot
 from gamesweep.pipeline.report.plot.selection import NULL, Selection
-from gamesweep.pipeline.report.words import in_order, shortened
+from gamesweep.pipeline.report.words import in_order, labels, shortened
 from gamesweep.pipeline.units import count
 from gamesweep.solvers.errors import InputError
 
@@ -102,8 +102,9 @@ def _by_kind(plot: Plot, label: str, values: np.ndarray) -> Colours:
             "Narrow them with `where`."
         )
     start = f"{label}: " if 0 < len(label) < 25 else ""
+    words = labels([start + name for name in names], 60)
     kinds = [
-        Kind(name, values == name, colour, shortened(start + name))
+        Kind(name, values == name, colour, words[start + name])
         for name, colour in zip(names, of_kinds(plot, names), strict=True)
     ]
     return Colours(values, [*kinds, _missing(np.equal(values, np.array(None)))])

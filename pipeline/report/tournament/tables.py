@@ -7,19 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 
+from gamesweep.pipeline.report import words
 from gamesweep.pipeline.report.bidding import games
 from gamesweep.pipeline.report.drawing import heat, palette
 from gamesweep.pipeline.report.drawing.chart import Chart, verbatim
 from gamesweep.pipeline.report.drawing.heat import Heat
 from gamesweep.pipeline.report.source import NothingToDraw, Rows, Source, one_of, spread
-from gamesweep.pipeline.report.words import (
-    left_out,
-    listing,
-    number,
-    percent,
-    shortened,
-    with_minus,
-)
 from gamesweep.pipeline.units import count
 from gamesweep.solvers.bidding.strategies.names import BEST_REPLY, OPTIMAL
 
@@ -55,17 +48,19 @@ ORDER BY ALL"""
 
 
 def cross_table(source: Source, **wanted: Any) -> Chart:
-    words = "The row's chance of beating the column, in per cent. A draw counts as half a win."
+    said = "The row's chance of beating the column, in per cent. A draw counts as half a win."
     table = Heat("first", "second", "score", _SCORE)
-    return _chart("cross_table", "Who beats whom", words, _Matches(source, **wanted), table)
+    return _chart("cross_table", "Who beats whom", said, _Matches(source, **wanted), table)
 
 
 def margin_table(source: Source, **wanted: Any) -> Chart:
     selection, label = _Matches(source, **wanted), "Mean margin of the row's strategy"
     scale = palette.about_zero(label, selection.rows["margin"], palette.BALANCED)
-    table = Heat("first", "second", "margin", scale, lambda margin: with_minus(f"{margin:z,.1f}"))
-    words = "The row's points minus the column's, on average."
-    return _chart("margin_table", "By how much", words, selection, table)
+    table = Heat(
+        "first", "second", "margin", scale, lambda margin: words.with_minus(f"{margin:z,.1f}")
+    )
+    said = "The row's points minus the column's, on average."
+    return _chart("margin_table", "By how much", said, selection, table)
 
 
 def headlines(source: Source) -> list[str]:
@@ -88,11 +83,11 @@ def headlines(source: Source) -> list[str]:
     slack = 4 * float(rows["score_error"].max()) + 1e-9
     leaders = [name for name, score in scores.items() if score >= best - slack]
     rules = selection.family.words("cards").lower()
-    who = f"{leaders[0]} has" if len(leaders) == 1 else f"{listing(leaders)} share"
+    who = f"{leaders[0]} has" if len(leaders) == 1 else f"{words.listing(leaders)} share"
     close = " They are too close for the sample to rank." * (len(leaders) > 1 and slack > 1e-9)
     return [
         f"With {count(selection.cards[-1], 'card')} ({rules}), {who} "
-        f"the best mean score against the other strategies, {percent(best)}.{close}",
+        f"the best mean score against the other strategies, {words.percent(best)}.{close}",
         played,
     ]
 
@@ -110,7 +105,7 @@ def _mean_scores(rows: Rows) -> dict[str, float]:
     return dict(sorted(means.items(), key=lambda item: -item[1]))
 
 
-def _chart(figure: str, title: str, words: str, selection: _Matches, table: Heat) -> Chart:
+def _chart(figure: str, title: str, said: str, selection: _Matches, table: Heat) -> Chart:
     rows, ranking = selection.rows, list(_mean_scores(selection.rows))
     order = ranking[:_MOST_STRATEGIES]
     rows = rows.keep(np.isin(rows["first"], order) & np.isin(rows["second"], order))
@@ -118,9 +113,9 @@ def _chart(figure: str, title: str, words: str, selection: _Matches, table: Heat
     table = replace(table, marked="sampled", ys=order, xs=order)
 
     def write_names(axes: Axes) -> None:
-        labels = [verbatim(shortened(name, 24)) for name in order]
-        axes.set_yticks(range(len(order)), labels)
-        axes.set_xticks(range(len(order)), labels, rotation=40, ha="right", rotation_mode="anchor")
+        names = list(map(verbatim, words.labels(order, 24).values()))
+        axes.set_yticks(range(len(order)), names)
+        axes.set_xticks(range(len(order)), names, rotation=40, ha="right", rotation_mode="anchor")
 
     notes = ["The strategies are sorted by their mean score over the games shown."]
     if len(ranking) > len(order):
@@ -128,7 +123,7 @@ def _chart(figure: str, title: str, words: str, selection: _Matches, table: Heat
     if len(rows) < len(selection.cards) * len(order) ** 2:
         notes.append("A blank pair has not played.")
     notes += ["The head start is the first strategy's."] * bool(selection.family.lead)
-    notes += left_out(
+    notes += words.left_out(
         figure, cards=sorted({f.cards for f in selection.others} - {*selection.cards})
     )
     sources = {*rows["first"], *rows["first_version"]}
@@ -139,7 +134,7 @@ def _chart(figure: str, title: str, words: str, selection: _Matches, table: Heat
     legend = [heat.corner_legend(f"Sampled, with a standard error of at most {amount} points")]
     return Chart(
         title,
-        f"{selection.family.words('cards')}. {words}",
+        f"{selection.family.words('cards')}. {said}",
         selection.sql,
         [
             table.panel(matches, _game_in_words(matches), "Second", "First").then(write_names)
@@ -157,5 +152,7 @@ def _chart(figure: str, title: str, words: str, selection: _Matches, table: Heat
 def _game_in_words(matches: Rows) -> str:
     cards, prizes = int(matches["cards"][0]), games.deck(matches["prizes"][0])
     is_usual = prizes in (list(range(1, cards + 1)), list(range(cards, 0, -1)))
-    own = "" if is_usual else f", prizes {shortened(', '.join(map(number, prizes)), 40)}"
+    own = (
+        "" if is_usual else f", prizes {words.shortened(', '.join(map(words.number, prizes)), 40)}"
+    )
     return count(cards, "card") + own

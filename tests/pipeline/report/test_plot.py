@@ -156,6 +156,7 @@ def test_there_is_a_line_for_each_expression_and_value(grid):
     [
         ([0, 2, 3], False, [False, True]),
         ([1, 2, 4, 8], False, [True] * 3),
+        ([10, 100, 1000], False, [True] * 2),
         ([100, 200, 300, 900], False, [True, True, False]),
         ([0.1, 0.2, 0.3, 0.8, 0.9], False, [True, True, False, True]),
         ([0.001, 0.01, 0.1, 1], True, [True] * 3),

@@ -69,6 +69,14 @@ def test_numbers_in_slots_are_joined_and_none_is_not(source):
     np.testing.assert_array_equal(axes.lines[0].get_xdata(), [0, 1, np.nan, 2])
 
 
+@pytest.mark.parametrize("option", ["x", "by", "panels", "color"])
+def test_long_values_that_differ_only_at_their_ends_get_different_labels(source, option):
+    sql = "SELECT repeat('long words ', 7) || rate AS kind, rate, 1 AS one FROM results"
+    figure = source.results.plot(sql=sql, **{"x": "rate", "y": "one", option: "kind"})
+    texts = [text.get_text() for text in figure.findobj(Text)]
+    assert {text[-3:] for text in texts if "long words long" in text} >= {"1.0", "2.0", "3.0"}
+
+
 def test_a_point_with_one_row_is_said_to_have_no_band(source):
     chart = chart_of(source, x="rate", y="size", where="cap = 2 AND repeat = 0", interval="ci")
     assert "too few rows for a band at 3 points" in chart.notes[-1]
