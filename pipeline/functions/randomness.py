@@ -134,7 +134,7 @@ class _Entropy:
         if os.getpid() != self._process:  # The function's forked copies must not draw alike.
             return secrets.randbits(count)
         self._count += 1
-        return random.Random(self._key + str(self._count).encode()).getrandbits(count)
+        return int.from_bytes(hashlib.shake_256(self._key + b"%d" % self._count).digest(count // 8))
 
 
 class _NumbaGenerator(NamedTuple):

@@ -199,35 +199,20 @@ def test_results_that_differ_from_call_to_call_resume_and_the_others_are_still_c
         sweep(noisy, {"n": range(1, 11)}, "out")
 
 
-def test_a_rounded_running_time_resumes_under_another_load():
+def test_a_rounded_running_time_and_a_date_resume():
     def timed(n):
-        began = time.perf_counter()
-        time.sleep(0.1 * len(os.listdir("load")))
-        return {"value": n, "seconds": round(time.perf_counter() - began, 1)}
+        began, load = time.perf_counter(), len(os.listdir("load"))
+        time.sleep(0.1 * load)
+        row = {"value": n, "seconds": round(time.perf_counter() - began, 1)}
+        days = datetime.now(), datetime.now(UTC), date.today(), pd.Timestamp.now()
+        texts = *(f"{day:%F}" for day in days), time.strftime("%H:%M"), time.localtime().tm_year
+        # The suffix stands for the passing of a day, which a test cannot wait for.
+        return row | {f"day{at}": f"{text} {load}" for at, text in enumerate(texts)}
 
     Path("load/1").mkdir(parents=True)
     sweep(timed, {"n": [1]}, "out")
     Path("load/2").mkdir()
     assert values(sweep(timed, {"n": [1, 2]}, "out")) == [1, 2]
-
-
-def test_a_function_that_returns_the_date_resumes():
-    def dated(n):
-        days = (
-            datetime.now().date(),
-            date.today(),
-            datetime.now(UTC).date(),
-            pd.Timestamp.now().date(),
-        )
-        # The suffix stands for the passing of a day, which a test cannot wait for.
-        suffix = len(os.listdir("days"))
-        texts = *days, time.strftime("%H:%M"), time.localtime().tm_year
-        return {"value": n} | {f"day{at}": f"{text} {suffix}" for at, text in enumerate(texts)}
-
-    Path("days/1").mkdir(parents=True)
-    sweep(dated, {"n": [1]}, "out")
-    Path("days/2").mkdir()
-    assert values(sweep(dated, {"n": [1, 2]}, "out")) == [1, 2]
 
 
 def test_a_random_batch_that_records_errors_is_computed_again():

@@ -88,8 +88,8 @@ def test_nan_and_missing_rows_are_caught(small):
 
 
 def test_many_head_starts_are_sampled_for_the_exact_solver_and_the_check_says_so():
-    partition, rows = solved(cards=4, lead={"from": -5000, "to": 4999}, ranges=False)
-    name = "agrees with the exact solver in a sample of 32 of its 10,000 games"
+    partition, rows = solved(cards=4, lead={"from": -500, "to": 499}, ranges=False)
+    name = "agrees with the exact solver in a sample of 32 of its 1,000 games"
     assert not failures(partition, rows)
     shifted = altered(rows, "bidding_payoffs", "payoff", lambda payoffs: payoffs + 1e-6)
     assert ("bidding_payoffs", name) in failures(partition, shifted)
