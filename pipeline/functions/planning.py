@@ -27,6 +27,7 @@ from gamesweep.pipeline.points import Design, PointTable, read_design
 from gamesweep.pipeline.points.arguments import REQUIRED, Parameters
 from gamesweep.pipeline.store.widening import ERROR
 from gamesweep.solvers.errors import InputError
+from gamesweep.solvers.identity import digest
 from gamesweep.solvers.numbers import parse_number, parse_whole, parse_word, quoted
 
 SEED_FACT = "the seed"
@@ -120,14 +121,18 @@ def plan_function(
         records_errors=options.records_errors,
         timeout=options.timeout,
     )
+    whole = {} if options.batch else parameters.whole  # An array has one type.
+    facts = {**packed.facts, **({} if seed is None else {SEED_FACT: str(seed)})}
+    for each in (field.name for field in design.schema if field.type == "double"):
+        facts[f"which values of {each} are ints"] = f"#{digest(sorted(whole.get(each, ())))}"
     code = Code(
         packed.content,
         identity,
-        {**packed.facts, **({} if seed is None else {SEED_FACT: str(seed)})},
+        facts,
         is_checked=not options.version,
         unstable_columns=frozenset(getattr(function, "unstable_columns", ()) if is_game else ()),
         defaults=parameters.stored_defaults(set(arguments) - added.keys()),
-        objects=parameters.objects,
+        objects={**whole, **parameters.objects},
     )
     design = _with_axes(name, section, design, added) if added else design
     retries = options.errors is not Errors.RECORD

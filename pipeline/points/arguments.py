@@ -4,6 +4,7 @@ A column holds numbers, text or booleans, and nulls. Any other value is stored a
 beside the table in `Objects`:
 
     [(1, 2), {"k": 3}]    is stored as    ['[1, 2]', '{"k": 3}']
+    [1, 0.5]              is stored as    [1.0, 0.5]
 """
 
 import datetime
@@ -29,8 +30,8 @@ from gamesweep.pipeline.points.text_columns import arrow_type, labels_in, parame
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import quoted
 
-Objects = Mapping[str, Mapping[str | None, Any]]
-"""For each column that stores other values as text: the value that each text stands for."""
+Objects = Mapping[str, Mapping[Any, Any]]
+"""For each column that stores values in another type: the value that each cell stands for."""
 
 REQUIRED = object()
 """The default of a parameter that has none."""
@@ -48,6 +49,8 @@ class Parameters:
     takes_any: bool = True
     objects: dict[str, dict[str | None, Any]] = field(default_factory=dict)
     """The values that `as_text` has stored so far."""
+    whole: dict[str, dict[float, int]] = field(default_factory=dict)
+    """The whole numbers that `as_floats` has stored so far."""
 
     def takes(self, name: str) -> bool:
         return self.takes_any or name in self.defaults
@@ -69,6 +72,13 @@ class Parameters:
                     f"{quoted(other)} and {quoted(value)} would both be stored as {text}: keep one"
                 )
         return texts
+
+    def as_floats(self, name: str, values: Sequence[Any]) -> list[float | None]:
+        """Return a column's numbers as floats, and remember those given only as whole numbers."""
+        floats = {value for value in values if not isinstance(value, numbers.Integral)}
+        if whole := {float(value): int(value) for value in set(values) - floats}:
+            self.whole[name] = whole
+        return [None if value is None else float(value) for value in values]
 
     def stored_defaults(self, names: Collection[str]) -> dict[str, Any]:
         """Return the defaults of these parameters as their columns store them, where they can."""
@@ -116,6 +126,8 @@ def _stored(given: InputTable, name: str, cells: list[Any], parameters: Paramete
     kind = common_type(filled)
     if kind is str and not all(isinstance(cell, str) for cell in filled):
         return parameters.as_text(name, cells)
+    if kind is float and not given.separator:  # A spreadsheet writes 1.0 as 1.
+        return parameters.as_floats(name, cells)
     return [None if cell is None else kind(cell) for cell in cells]
 
 

@@ -3,10 +3,9 @@
 import math
 import numbers
 import sys
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,8 +31,6 @@ from gamesweep.solvers.numbers import named, parse_number, quoted
 _SAMPLE = "sample"
 _LONGEST_LIST = 10**6
 _TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
-
-AsText = Callable[[Sequence[Any]], list[Any]]
 
 
 def read_design(
@@ -98,7 +95,7 @@ def _from_axes(name: str, given: Any, sample: Any, parameters: Parameters) -> De
         sample = values.pop(_SAMPLE)
     named(f"{name}.axes", _check_names, list(values))
     axes = {
-        key: named(f"{name}.axes.{key}", _axis, value, partial(parameters.as_text, key))
+        key: named(f"{name}.axes.{key}", _axis, value, key, parameters)
         for key, value in values.items()
     }
     sampled = [key for key, axis in axes.items() if isinstance(axis, Interval)]
@@ -130,20 +127,20 @@ def _check_names(names: Sequence[Any]) -> None:
         seen.add(name.lower())
 
 
-def _axis(value: Any, as_text: AsText) -> Parameter | Interval:
+def _axis(value: Any, name: str, parameters: Parameters) -> Parameter | Interval:
     """Parse a parameter's values. A range gives integers only if `from` and `step` are integers."""
     if isinstance(value, range) and value:
         first, last = sorted((value[0], value[-1]))
         step = abs(value.step) if last > first else 1
         value = {"from": first, "to": last, "step": step}
     if not isinstance(value, Mapping):
-        return _listed(value, as_text)
+        return _listed(value, name, parameters)
     axis = axis_or_interval(plain_data(value, 3), _parse_double)
     if isinstance(axis, Interval):
         return axis
     is_whole = all(isinstance(value.get(key), numbers.Integral) for key in ("from", "step"))
     if not isinstance(axis, Range):
-        return _listed(list(map(int if is_whole else float, axis)), as_text)
+        return _listed(list(map(int if is_whole else float, axis)), name, parameters)
     if is_whole:
         _check_fits([int(axis.first), int(axis.last)])
     elif axis.step < math.ulp(max(abs(axis.first), abs(axis.last))):
@@ -157,7 +154,7 @@ def _parse_double(value: object) -> Fraction:
     return number
 
 
-def _listed(value: Any, as_text: AsText) -> Parameter:
+def _listed(value: Any, name: str, parameters: Parameters) -> Parameter:
     if isinstance(value, str | bytes) or getattr(value, "ndim", 1) == 0 or not np.iterable(value):
         value = [value[()] if isinstance(value, np.ndarray) else value]
     if not isinstance(value, Collection):
@@ -177,9 +174,9 @@ def _listed(value: Any, as_text: AsText) -> Parameter:
     if kinds == {int, float} and all(
         abs(each) < 2**1023 and float(each) == each for each in values if type(each) is int
     ):
-        values, kinds = list(map(float, values)), {float}
+        values, kinds = parameters.as_floats(name, values), {float}
     if len(kinds) > 1 or not kinds <= _TYPES.keys():
-        values, kinds = list(as_text(values)), {str}
+        values, kinds = parameters.as_text(name, values), {str}
     distinct: tuple[Any, ...] = tuple(sorted(set(values)))
     if kinds == {int}:
         _check_fits([distinct[0], distinct[-1]])

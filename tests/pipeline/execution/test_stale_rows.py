@@ -180,6 +180,15 @@ def test_a_changed_numba_signature_is_refused():
         sweep(third("float64(float64)"), {"n": [1, 2]}, "out")
 
 
+def test_a_finished_sweep_is_refused_when_a_float_becomes_an_int_that_gives_another_result():
+    def features(n):
+        return n if isinstance(n, int) else round(10 * n)
+
+    assert values(sweep(features, {"n": [0.5, 1.0]}, "out")) == [5, 10]
+    with pytest.raises(InputError, match="which values of n are ints"):
+        sweep(features, {"n": [0.5, 1]}, "out")
+
+
 def test_results_that_differ_from_call_to_call_resume_and_the_others_are_still_compared():
     counter = []
 

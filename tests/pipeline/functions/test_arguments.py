@@ -50,6 +50,17 @@ def test_the_cells_of_a_table_arrive_as_they_were_given(values):
         assert given(points=table) == list(map(repr, values))
 
 
+def test_an_int_among_floats_arrives_as_an_int_and_is_stored_as_a_float():
+    """To scikit-learn, `max_features=1` is one feature and `1.0` is all of them."""
+    values = [None, 0.5, 1, 2.0]
+    for keys in {"axes": {"a": values}}, {"points": [{"a": value} for value in values]}:
+        rows = evaluate(lambda a: {"a": a, "value": repr(a)}, **keys).rows
+        assert rows.to_pydict() == {"a": values, "value": list(map(repr, values))}
+        assert rows["a"].type == "double"
+    assert given(axes={"a": [0, 0.0, 0.5]}) == ["0.0", "0.5"]
+    assert given(lambda a: a.astype(str), axes={"a": [1, 0.5]}, batch=True) == ["0.5", "1.0"]
+
+
 def test_containers_are_stored_as_json_and_each_call_gets_its_own_copy():
     def grow(a, n):
         a.append(n)

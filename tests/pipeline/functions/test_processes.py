@@ -81,6 +81,7 @@ def test_a_function_that_leaks_gets_a_fresh_process(tmp_path):
 
     def leak(n):
         leaked.append(b"x" * 200_000_000)
+        time.sleep(0.06)  # The memory is measured at most every 0.05 s.
         return len(leaked)
 
     counts = sweep(leak, {"n": range(10)}, tmp_path).sql("select value from results")[0]
