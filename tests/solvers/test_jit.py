@@ -12,6 +12,8 @@ import pytest
 
 from gamesweep import solvers
 
+pytestmark = pytest.mark.slow
+
 CALLEE = """
 from gamesweep.solvers.jit import helper
 

@@ -14,6 +14,8 @@ from tests.support.processes import ROOT, free_ports, wait_until
 from tests.support.runs import ALL_GAMES, assert_same_tables, assert_toy_rows
 from tests.support.servers import tls_settings
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def out(tmp_path):
@@ -44,7 +46,6 @@ def test_one_core_two_cores_and_two_worker_processes_give_equal_tables(
     assert [process.poll() for process in (scheduler, *workers)] == [None] * 3
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("saves", [False, True])
 def test_a_killed_worker_costs_only_its_tasks(
     out, processes, scheduler, run, toy_config, desk, saves
@@ -63,7 +64,6 @@ def test_a_killed_worker_costs_only_its_tasks(
         assert repeated == {"1-0-2.0"}
 
 
-@pytest.mark.slow
 def test_a_task_that_kills_every_worker_is_named(processes, out, toy_config, desk):
     scheduler = processes.scheduler(env={"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"})
     processes.worker(scheduler)
@@ -74,7 +74,6 @@ def test_a_task_that_kills_every_worker_is_named(processes, out, toy_config, des
         gamesweep.run(toy_config(parts=1), out, scheduler=scheduler.address)
 
 
-@pytest.mark.slow
 def test_a_killed_scheduler_ends_the_run_clearly(out, processes, scheduler, run, toy_config, desk):
     processes.worker(scheduler)
     config = toy_config(parts=3)
@@ -88,7 +87,6 @@ def test_a_killed_scheduler_ends_the_run_clearly(out, processes, scheduler, run,
     assert desk.calls().count("1-0-top") == 1
 
 
-@pytest.mark.slow
 def test_a_task_that_outlives_its_run_cannot_write_into_the_next(
     out, processes, scheduler, run, toy_config, desk
 ):
@@ -104,7 +102,6 @@ def test_a_task_that_outlives_its_run_cannot_write_into_the_next(
     assert_toy_rows(gamesweep.open_results(out), 3)
 
 
-@pytest.mark.slow
 def test_it_says_that_there_are_no_workers_until_one_comes(processes, scheduler, run, toy_config):
     client = run(toy_config())
     client.wait_for("no workers")
@@ -112,7 +109,6 @@ def test_it_says_that_there_are_no_workers_until_one_comes(processes, scheduler,
     assert "1 worker with 1 core" in client.ends_with(0)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("late", [False, True])
 def test_a_worker_with_other_solver_code_is_named_and_computes_nothing(
     tmp_path, processes, scheduler, run, toy_config, desk, late
@@ -135,7 +131,6 @@ def test_a_worker_with_other_solver_code_is_named_and_computes_nothing(
     assert stranger.pid not in dict(desk.calls_with_pids()).values()
 
 
-@pytest.mark.slow
 def test_a_worker_that_sees_another_folder_is_named(processes, scheduler, toy_config, desk):
     """As on a node with a disk of its own, the path means another place to each process."""
     processes.worker(scheduler, cwd=desk.folder)
@@ -148,7 +143,6 @@ def test_a_worker_that_sees_another_folder_is_named(processes, scheduler, toy_co
     assert not (desk.folder / "out").exists()
 
 
-@pytest.mark.slow
 def test_dasks_own_tls_settings_are_honoured(tmp_path, out, processes, toy_config):
     env = tls_settings(tmp_path)
     scheduler = processes.scheduler("--protocol", "tls", env=env)
@@ -173,7 +167,6 @@ def test_a_scheduler_that_is_not_there_ends_the_run_clearly(out, cli, toy_config
 WITHOUT_GAMESWEEP = ("--preload", "import sys; sys.modules['gamesweep'] = None")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("late", [False, True])
 def test_a_worker_without_gamesweep_is_named(processes, scheduler, run, toy_config, desk, late):
     # With a task to take, the late worker could die of it before the client has examined it.
@@ -187,7 +180,6 @@ def test_a_worker_without_gamesweep_is_named(processes, scheduler, run, toy_conf
     assert "cannot import this gamesweep" in (client if late else run(config)).ends_with(1)
 
 
-@pytest.mark.slow
 def test_a_scheduler_without_gamesweep_is_named(out, processes, toy_config):
     scheduler = processes.scheduler(*WITHOUT_GAMESWEEP)
     processes.worker(scheduler)

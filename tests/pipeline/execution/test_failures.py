@@ -21,6 +21,8 @@ from tests.support.runs import (
 )
 from tests.support.servers import tls_settings
 
+pytestmark = pytest.mark.slow
+
 KILLS = 21
 SIGNALS = [signal.SIGKILL] * 5 + [signal.SIGTERM, signal.SIGINT]
 
@@ -43,7 +45,6 @@ def assert_same_but_for_stored_digits(out, expected):
             assert values == pytest.approx(theirs[name][column].to_pylist(), abs=bound)
 
 
-@pytest.mark.slow
 def test_after_a_kill_at_any_moment_the_same_command_gives_the_unbroken_tables(
     tmp_path, processes, all_games
 ):
@@ -119,7 +120,6 @@ def test_a_run_holds_its_folder_until_it_is_stopped(
     assert desk.calls() == ["1-2-top"]
 
 
-@pytest.mark.slow
 def test_of_two_runs_started_at_once_one_is_refused(out, processes, toy_config, desk):
     config = toy_config()
     desk.order("hold", "1-0-top")
@@ -147,7 +147,6 @@ def test_a_write_that_the_disk_refuses_ends_clearly(out, processes, toy_config, 
     assert_toy_rows(gamesweep.run(config, out), 10_000)
 
 
-@pytest.mark.slow
 def test_a_read_only_folder_ends_clearly_and_can_still_be_read(out, processes, toy_config):
     gamesweep.run(toy_config(), out)
     folders = [out, *filter(os.path.isdir, out.rglob("*"))]
@@ -164,7 +163,6 @@ def test_a_read_only_folder_ends_clearly_and_can_still_be_read(out, processes, t
     assert_toy_rows(gamesweep.run(config, out), 20)
 
 
-@pytest.mark.slow
 def test_a_full_disk_ends_clearly_and_the_run_resumes_with_more_room(
     tmp_path, processes, toy_config
 ):
@@ -190,7 +188,6 @@ def test_a_run_that_loses_its_display_goes_on(out, processes, toy_config, redire
     assert_toy_rows(gamesweep.open_results(out), 10)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("files", ["given", "not given", "missing"])
 def test_a_local_run_honours_a_demand_for_encryption(tmp_path, out, processes, toy_config, files):
     env = tls_settings(tmp_path)

@@ -26,6 +26,8 @@ from tests.pipeline.report.runs import CONFIGS
 from tests.support.runs import write_config
 from tests.support.servers import start_s3
 
+pytestmark = pytest.mark.slow
+
 GAMESWEEP = Path(sys.executable).with_name("gamesweep")
 
 

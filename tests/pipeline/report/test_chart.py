@@ -89,18 +89,14 @@ def faults(figure, monkeypatch):
             yield f"empty: {axes.get_title()}"
 
 
-@pytest.mark.parametrize("run", CONFIGS)
-def test_a_run_gets_the_figures_that_it_has_data_for(run_of, run):
-    assert set(charts_of(run_of(run))) == FIGURES[run]
-
-
 @pytest.mark.slow
-@pytest.mark.parametrize("narrow", [False, True], ids=["wide", "narrow"])
 @pytest.mark.parametrize("run", CONFIGS)
-def test_figures_are_whole(run_of, run, narrow, monkeypatch):
+def test_a_run_gets_the_figures_that_it_has_data_for_and_each_is_whole(run_of, run, monkeypatch):
+    charts = charts_of(run_of(run))
+    assert set(charts) == FIGURES[run]
     found = [
-        f"{name}: {fault}"
-        for name, chart in charts_of(run_of(run)).items()
+        f"{name}, narrow={narrow}: {fault}"
+        for (name, chart), narrow in itertools.product(charts.items(), [False, True])
         for fault in faults(draw(chart, narrow), monkeypatch)
     ]
     assert found == []

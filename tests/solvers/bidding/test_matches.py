@@ -28,9 +28,7 @@ from tests.solvers.bidding.test_measures import GAMES as MEASURED
 from tests.solvers.bidding.test_measures import uniform, uniform_rows, whimsical
 
 GAMES = [
-    *MEASURED[:2],
-    {"prizes": [3, -1, 3, 0], "ties": "carry"},
-    *MEASURED[3:],
+    *MEASURED,
     {"prizes": [-4, -1, 2, 3], "ties": "carry", "negative": "lowest", "lead": 1},
 ]
 

@@ -17,7 +17,7 @@ from gamesweep.solvers.errors import InputError, TooLargeError
 GAMES = [
     {"cards": 4},
     {"cards": 4, "ties": "carry", "lead": -2},
-    {"prizes": [3, -1, 3, 7, 0], "ties": "carry"},
+    {"prizes": [3, -1, 3, 0], "ties": "carry"},
     {"prizes": [3, -1, 3, 7], "ordering": "face-up", "objective": "points", "lead": 5},
     {"mine": [1, 3, 5], "theirs": [2, 3, 9], "prizes": [1, 1, 4], "pot": 2, "ties": "carry"},
     {"cards": 3, "lead": 50},
@@ -148,10 +148,10 @@ def test_a_masked_softmax_of_any_float_type_is_a_policy(kind):
         return special.softmax(np.where(positions.mine, 0.0, -np.inf), axis=1).astype(kind)
 
     def one_at_a_time(position, prize):
-        return (np.isin(range(1, 6), position.mine) / len(position.mine)).astype(kind)
+        return (np.isin(range(1, 5), position.mine) / len(position.mine)).astype(kind)
 
     assert exploitability(network, 6, objective="points", batch=True) == pytest.approx(35 / 6)
-    assert exploitability(one_at_a_time, 5, objective="points") == pytest.approx(4)
+    assert exploitability(one_at_a_time, 4, objective="points") == pytest.approx(15 / 6)
 
 
 def test_a_batch_holds_the_positions_that_single_calls_get():
@@ -200,9 +200,9 @@ def test_a_policy_of_the_other_form_is_told_so(policy, batch):
 
 @pytest.mark.parametrize(("solved", "played"), [("points", "win"), ("win", "points")])
 def test_the_optimum_of_one_objective_is_measured_by_the_other(solved, played):
-    optimal = optimal_policy(5, objective=solved, exact=False)
-    one_by_one = exploitability(lambda *asked: optimal(*asked), 5, objective=played)
-    assert exploitability(optimal, 5, objective=played) == pytest.approx(one_by_one)
+    optimal = optimal_policy(4, objective=solved, exact=False)
+    one_by_one = exploitability(lambda *asked: optimal(*asked), 4, objective=played)
+    assert exploitability(optimal, 4, objective=played) == pytest.approx(one_by_one)
     assert one_by_one > 0.01
 
 

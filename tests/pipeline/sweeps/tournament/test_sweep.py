@@ -13,6 +13,8 @@ from gamesweep.solvers.errors import InputError
 from tests.support.readers import assert_five_readers_agree
 from tests.support.runs import stamps
 
+pytestmark = pytest.mark.slow
+
 RESULT = "win, draw, loss, margin, error, win_error, draw_error, loss_error, games"
 
 
