@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from gamesweep.pipeline.errors import RunError
 
 if TYPE_CHECKING:
-    from distributed import Client, LocalCluster, Scheduler
+    from distributed import Client, LocalCluster, Scheduler, Worker
 
 LOOPBACK = "127.0.0.1"
 _DASHBOARD_PORT = 8787
@@ -68,6 +68,7 @@ def own_scheduler(
                     processes=False,
                     dashboard_address=f"{LOOPBACK}:{_DASHBOARD_PORT}",
                     worker_dashboard_address=f"{LOOPBACK}:0",
+                    worker_class=_worker_without_dashboard,
                     scheduler_kwargs={"dashboard": False, **scheduler_options},
                     silence_logs=logging.CRITICAL,
                     **options,
@@ -89,6 +90,13 @@ def own_scheduler(
             # Do not wait for running tasks. They cannot publish once the lease is released.
             stack.callback(cluster.sync, worker.close, executor_wait=False)
         yield client, f"http://{LOOPBACK}:{client.scheduler_info()['services']['dashboard']}/status"
+
+
+def _worker_without_dashboard(*arguments: Any, **options: Any) -> Worker:
+    """`LocalCluster` gives a dashboard to a worker whose HTTP server is confined to loopback."""
+    from distributed import Worker
+
+    return Worker(*arguments, **options | {"dashboard": False})
 
 
 # Dask has no settings for the next two optimisations, so they use its internals. A run works

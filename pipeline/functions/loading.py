@@ -16,6 +16,9 @@ from typing import Any
 from gamesweep.solvers.errors import InputError
 from gamesweep.solvers.numbers import quoted, unknown
 
+_INSTALLED = {"site-packages", "dist-packages"}
+_STANDARD = Path(os.path.realpath(sysconfig.get_path("stdlib")))
+
 _loaded_modules: set[str] = set()
 """The user's modules that earlier calls of `load_function` imported."""
 
@@ -81,11 +84,11 @@ def is_user_code(namespace: Mapping[str, Any]) -> bool:
 @functools.cache
 def is_user_path(path: str) -> bool:
     """Tell whether a file or folder lies outside Python's own library and installed packages."""
+    if _INSTALLED & {*Path(path).parts}:
+        return False
     real = Path(os.path.realpath(path))
-    installed = {"site-packages", "dist-packages"} & {*real.parts, *Path(path).parts}
-    standard = Path(os.path.realpath(sysconfig.get_path("stdlib")))
-    homes = standard, standard.with_name("DLLs")
-    return not installed and not any(map(real.is_relative_to, homes))
+    homes = _STANDARD, _STANDARD.with_name("DLLs")
+    return not _INSTALLED & {*real.parts} and not any(map(real.is_relative_to, homes))
 
 
 def user_modules() -> dict[str, ModuleType]:

@@ -1,5 +1,7 @@
 """Plans on a real local cluster."""
 
+import subprocess
+import sys
 import threading
 import urllib.error
 import urllib.request
@@ -117,6 +119,12 @@ def test_the_local_cluster_stays_on_loopback_and_serves_its_dashboard():
         with direct.open(cluster.dashboard) as page:
             assert b"Bokeh.embed" in page.read()
     wait_until(lambda: listening() <= before, "the ports to close")
+
+
+def test_a_run_whose_dashboard_nobody_opens_does_not_wait_for_bokeh(out):
+    run = f"gamesweep.run({{'truel': {{'accuracy': 0.5}}}}, {str(out)!r})"
+    code = f"import gamesweep, sys; {run}; print('bokeh' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
 def test_the_local_cluster_admits_no_client_and_its_dashboard_only_reads():
