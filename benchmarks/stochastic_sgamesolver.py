@@ -7,9 +7,13 @@ last line printed is JSON too: the seconds and the strategies of each game that 
 """
 
 import json
+import os
 import sys
 import time
 from pathlib import Path
+
+# One core. Further threads would add their waiting to the CPU time.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 
