@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 from gamesweep.pipeline.functions.subprocesses import call_in_subprocess, stop_subprocesses
 from gamesweep.pipeline.plan import Partition
@@ -21,14 +22,14 @@ def warm_up(partitions: Sequence[Partition], cores: int, say: Callable[[str], No
     if not cold:
         return
     say(compiling.MESSAGE)
-    games = list(map(pickle.dumps, cold.values()))
+    first, *others = cold.values()
     with ThreadPoolExecutor(max(1, cores - 1)) as threads:
         try:
-            # Numba compiles in one thread at a time, so the others need processes.
-            for game in games[:-1] if cores > 1 else ():
-                threads.submit(call_in_subprocess, _compile, game)
-            for game in reversed(games):
-                _compile(game)
+            # Numba compiles in one thread at a time, so the other games need processes. This one
+            # then helps with them from the far end.
+            for game in others if cores > 1 else ():
+                threads.submit(call_in_subprocess, _compile, pickle.dumps(game))
+            _compile(pickle.dumps([*first, *reversed([*chain(*others)])]))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
             stop_subprocesses()

@@ -99,6 +99,14 @@ def witness(point: RoundedPoints, rules: Rules, number: int) -> AimAt:
     return solver.aim_at
 
 
+def load_search(rules: Rules) -> None:
+    """Load or compile the search for mixed equilibria, if a large sweep is likely to need it."""
+    is_fixed = rules.has_kernel and rules.firing is Firing.FIXED
+    if is_fixed and rules.allows_air and rules.bullets is None and rules.players >= 5:
+        solver = _Solver(rules)
+        newton.search(solver.work.fight, solver.work.floats, solver.plays.table)
+
+
 def blank_unsolved(answers: Answers) -> None:
     """Set the results of shootouts without an equilibrium to NaN, and their targets to -1."""
     unsolved = np.flatnonzero(answers.flags & UNSOLVED)

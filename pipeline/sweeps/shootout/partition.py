@@ -61,6 +61,9 @@ class ShootoutPartition(PointsPartition):
 
     def warm_up(self) -> None:
         """Load the kernels without solving any of these points, which may take minutes."""
+        from gamesweep.solvers.shootout import compiled
+
+        compiled.load_search(self.rules)
         self.rows(block_of(self.points, 0, 1).take(np.arange(0)))
         if not self.rules.has_kernel:
             rows_of(block_of(unit_cube(1, 2), 0, 1), read_rules(2, firing=Firing.SIMULTANEOUS))
