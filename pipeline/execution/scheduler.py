@@ -96,7 +96,8 @@ def _worker_without_dashboard(*arguments: Any, **options: Any) -> Worker:
     """`LocalCluster` gives a dashboard to a worker whose HTTP server is confined to loopback."""
     from distributed import Worker
 
-    return Worker(*arguments, **options | {"dashboard": False})
+    options["dashboard"] = False
+    return Worker(*arguments, **options)
 
 
 # Dask has no settings for the next two optimisations, so they use its internals. A run works
