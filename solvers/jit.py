@@ -189,6 +189,8 @@ _helper_calls = itertools.count()
 def _arrays_in(value: object) -> Iterator[np.ndarray]:
     if isinstance(value, np.ndarray):
         yield value
+    if isinstance(value, np.void) and value.base is not None:  # A record is a view of an array.
+        yield value.base.view(np.uint8)
     for item in value if isinstance(value, tuple) else ():
         yield from _arrays_in(item)
 

@@ -202,10 +202,7 @@ class _Solver:
     def _run_unlimited(self, given: PointArrays, with_residues: bool, out: Answers) -> Evidence:
         work, plays = self.work, self.plays
         bounds, found, trials, _ = Evidence.empty(*given.hit.shape)
-        state = tuple(record.base.view(np.uint8) for record in work[:3])
-        while not unlimited.solve_points(
-            work, plays, given, with_residues, out, found, trials, state
-        ):
+        while not unlimited.solve_points(work, plays, given, with_residues, out, found, trials):
             work.fight.found = newton.search(work.fight, work.floats, plays.table)
         has_one = (out.flags & (FORKED | CUT_SHORT | UNSOLVED) == 0)[:, None, None]
         np.copyto(found, out.air_gain[..., None], where=has_one)

@@ -48,7 +48,6 @@ def solve_points(
     out: Answers,
     gains: np.ndarray,
     trials: np.ndarray,
-    record_bytes: tuple[np.ndarray, ...],
 ) -> bool:
     """Solve a shootout with unlimited bullets for each row of accuracies, and fill `out`.
 
@@ -57,7 +56,7 @@ def solve_points(
 
     Return False on stopping at a set of survivors that needs `newton.search`. The caller then runs
     the search and calls this again to resume. That way the search is compiled only when a fight
-    needs it. `record_bytes` views the records in `work`, so that `jit` can undo an interpreted run.
+    needs it.
     """
     return _solve_points(work, plays, points, with_residues, out, gains, trials)
 
