@@ -162,9 +162,9 @@ class Evaluator:
             try:
                 if type(arguments) is not dict:
                     raise arguments
-                as_text = {name: arguments.get(name) for name in objects} if objects else None
+                given = {name: arguments.get(name) for name in objects} if objects else None
                 # A generator runs the user's code while it is being read.
-                new = returned.as_rows(function(**arguments), as_text)
+                new = returned.as_rows(function(**arguments), given)
             except returned.UnusableError as error:
                 failure = returned.unusable(error, points, index)
                 break
@@ -220,7 +220,7 @@ class Evaluator:
         stored = column.to_pylist() if column.null_count else column.to_numpy().tolist()
         if not (objects := self._request.objects.get(name)):
             return stored
-        return [copy.deepcopy(objects.get(each, each)) for each in stored]
+        return [copy.deepcopy(objects[each]) if each in objects else each for each in stored]
 
     def _prepare_draws(self, point: dict[str, Any], number: int, seeds: bool) -> dict[str, Any]:
         """Seed the shared generators for a point, and return the keyword `rng` if it is taken."""
